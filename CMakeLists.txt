@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpk VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+
+option(GPK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(GPK_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror=switch -Werror=implicit-function-declaration)
+add_compile_definitions(_GNU_SOURCE GPK_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(runtime)
+add_subdirectory(compiler)
+add_subdirectory(test)

@@ -1,0 +1,26 @@
+// The two ways in which a compilation fails: a mistake of the user's, and a bug of the compiler's.
+#pragma once
+#include "support/source.h"
+#include <stdio.h>
+
+typedef struct {
+    Arena *arena;
+    FILE *stream;
+    int error_count;
+} Diagnostics;
+
+// Writes `FILE:LINE:COL: error: message`, and then the context of the position.
+void diagnostic_error(Diagnostics *diagnostics, const Position *position, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void diagnostic_verror(Diagnostics *diagnostics, const Position *position, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
+// Adds a `note:` line to the last error.
+void diagnostic_note(Diagnostics *diagnostics, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// What follows the first line of an error: the user's source line with a caret, and a note for each call around it.
+char *diagnostic_context(Arena *arena, const Position *position);
+
+// Aborts. `position` may be NULL.
+_Noreturn void compiler_bug(const Position *position, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,38 @@
+// Source texts, and places in them.
+#pragma once
+#include "support/arena.h"
+#include <stdbool.h>
+
+typedef struct {
+    const char *path; // as messages show it
+    const char *text; // ends with a NUL that `length` does not count
+    int length;
+    bool is_library; // part of the standard library, so errors in it are placed at the user's call
+    LIST(int) line_starts;
+} Source;
+
+// A run of bytes in a source.
+typedef struct {
+    const Source *source;
+    int offset, length;
+} Span;
+
+// A span together with the calls that led to it. Functions are inlined, so this is all that remains of them.
+typedef struct Position {
+    Span span;
+    const struct Position *call; // the call of the function that `span` lies in, or NULL in an entry
+    const char *function;        // the name of that function
+} Position;
+
+// Keeps `text` without copying it.
+Source *source_create(Arena *arena, const char *path, const char *text, int length, bool is_library);
+
+// Both count from 1; a column counts characters, not bytes.
+int span_line(Span span);
+int span_column(Span span);
+
+// The line of `span` and a caret under it, each ending with a line break.
+char *span_excerpt(Arena *arena, Span span);
+
+// The innermost place in the chain that the user wrote, or the outermost if there is none.
+const Position *position_for_user(const Position *position);
