@@ -1,0 +1,15 @@
+// Source text to a syntax tree.
+//
+// Each function reports the first mistake that it meets and returns NULL. The tree lives in `arena`, and points
+// into `source`.
+#pragma once
+#include "support/diagnostic.h"
+#include "syntax/ast.h"
+
+// The most nodes on a path down the tree. `a + b + c` nests too: each operator holds the ones to its left.
+enum { SYNTAX_NESTING_LIMIT = 2048 };
+
+AstFile *syntax_parse_file(Arena *arena, Diagnostics *diagnostics, const Source *source);
+
+// The whole source is one expression, as the value of a `-D` is.
+AstExpression *syntax_parse_expression(Arena *arena, Diagnostics *diagnostics, const Source *source);
