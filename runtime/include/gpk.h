@@ -1,0 +1,221 @@
+// libgpk runs compiled gpk modules on GPUs and CPUs.
+//
+// A function that can fail returns NULL for success, or else an error that the caller frees. It then leaves NULL in
+// the handles it would have made, and the device stays usable. The library never prints and never exits.
+//
+// Handles may be freed in any order, and freeing NULL does nothing. Threads may share a module. A device, with its
+// arrays and functions, is for one thread at a time. Later versions add fields only at the end of a structure, and
+// values only at the end of an enumeration.
+#ifndef GPK_H
+#define GPK_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// As in "0.1.0".
+const char *gpk_version(void);
+
+// ---- Errors ----
+
+typedef enum gpk_status {
+    GPK_OK,
+    GPK_ERROR_PROGRAM,  // a check or an `assert` failed, or the simulator caught a fault in a kernel
+    GPK_ERROR_MEMORY,   // the device or the host ran out of memory
+    GPK_ERROR_ARGUMENT, // a wrong type, rank, size, count or name
+    GPK_ERROR_MODULE,   // a module is unreadable or damaged, or was not built for this device
+    GPK_ERROR_DEVICE,   // a device is missing, or its driver failed
+} gpk_status;
+
+typedef struct gpk_error gpk_error;
+
+// GPK_OK for NULL.
+gpk_status gpk_error_status(const gpk_error *error);
+// One or more lines, with no newline after the last.
+const char *gpk_error_message(const gpk_error *error);
+// Whether the message begins with "FILE:LINE:COLUMN: error: ". If not, it is a bare sentence.
+bool gpk_error_has_position(const gpk_error *error);
+void gpk_error_free(gpk_error *error);
+
+// ---- Types and literals ----
+
+// A `bool` is a byte that holds 0 or 1.
+typedef enum gpk_type {
+    GPK_BOOL,
+    GPK_I8,
+    GPK_I16,
+    GPK_I32,
+    GPK_I64,
+    GPK_U8,
+    GPK_U16,
+    GPK_U32,
+    GPK_U64,
+    GPK_F16,
+    GPK_BF16,
+    GPK_F32,
+    GPK_F64,
+} gpk_type;
+
+enum { GPK_MAX_RANK = 8 };
+
+// As the language spells it: "f32". NULL and 0 for a value that is no type.
+const char *gpk_type_name(gpk_type type);
+size_t gpk_type_size(gpk_type type);
+
+// Dense row-major elements in host memory as a literal, such as "[[1.0, 2.5], [nan, 1e+20]]". A float has the fewest
+// digits that read back to it in its own type. `shorten` puts "..." for the middle of long arrays. The text comes from
+// malloc, and is NULL if memory ran out.
+char *gpk_format_literal(gpk_type type, int rank, const int64_t *shape, const void *elements, bool shorten);
+
+// ---- Devices ----
+
+typedef struct gpk_device gpk_device;
+
+typedef struct gpk_device_info {
+    const char *name;        // "cuda:0", "cpu"
+    const char *description; // "NVIDIA H100 80GB HBM3"
+    const char *target;      // the `gpkc --target` that suits it best: "sm_90", "cpu"
+    uint64_t memory_bytes;   // 0 where it uses the host's memory
+    int processors;
+    bool is_gpu;
+} gpk_device_info;
+
+// "cuda", "cpu", "sim", and NULL past the last.
+const char *gpk_device_kind(int index);
+// How many devices of a kind there are. Where there is none, the error says why.
+gpk_error *gpk_device_count(const char *kind, int *count);
+// `name` is "KIND" or "KIND:INDEX". NULL means the first GPU, or the CPU if there is no GPU.
+gpk_error *gpk_device_open(const char *name, gpk_device **device);
+const gpk_device_info *gpk_device_describe(const gpk_device *device);
+// Waits for all queued work.
+gpk_error *gpk_device_synchronize(gpk_device *device);
+void gpk_device_free(gpk_device *device);
+
+// ---- Modules ----
+
+typedef struct gpk_module gpk_module;
+
+// A parameter or a result.
+typedef struct gpk_value_info {
+    const char *name;     // NULL for a result without one
+    const char *spelling; // the type as declared: "[m, n + 1]f32"
+    gpk_type type;
+    int rank;
+    bool has_default;
+    const int64_t *default_shape;
+    const void *default_elements;
+} gpk_value_info;
+
+// An entry or a `test` block.
+typedef struct gpk_entry {
+    const char *name; // or the title of a test
+    const char *doc;  // may be NULL
+    bool is_test;
+    int parameter_count, result_count;
+} gpk_entry;
+
+// Loading checks a module for damage and runs none of it. The bytes are copied.
+gpk_error *gpk_module_load_file(const char *path, gpk_module **module);
+gpk_error *gpk_module_load_memory(const void *bytes, size_t size, gpk_module **module);
+void gpk_module_free(gpk_module *module);
+
+// What these return lasts as long as the module. An index out of range gives NULL.
+const char *gpk_module_compiler(const gpk_module *module);
+int gpk_module_target_count(const gpk_module *module);
+const char *gpk_module_target(const gpk_module *module, int index);
+int gpk_module_entry_count(const gpk_module *module);
+const gpk_entry *gpk_module_entry(const gpk_module *module, int index);
+// NULL if no entry has that name. Tests are not found by their titles.
+const gpk_entry *gpk_module_find_entry(const gpk_module *module, const char *name);
+const gpk_value_info *gpk_entry_parameter(const gpk_entry *entry, int index);
+const gpk_value_info *gpk_entry_result(const gpk_entry *entry, int index);
+
+// ---- Arrays ----
+
+// Dense and row-major, on one device. A scalar is an array of rank 0, whose `shape` may be NULL.
+typedef struct gpk_array gpk_array;
+
+// With NULL for `elements`, the array holds zeros.
+gpk_error *gpk_array_create(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
+                            gpk_array **array);
+gpk_type gpk_array_type(const gpk_array *array);
+int gpk_array_rank(const gpk_array *array);
+const int64_t *gpk_array_shape(const gpk_array *array);
+size_t gpk_array_bytes(const gpk_array *array);
+// Both copy the whole array, after the work queued so far, and are done with `elements` when they return.
+gpk_error *gpk_array_upload(gpk_array *array, const void *elements);
+gpk_error *gpk_array_download(const gpk_array *array, void *elements);
+void gpk_array_free(gpk_array *array);
+
+// ---- Profiles ----
+
+// What the simulator counts in kernels.
+typedef struct gpk_counts {
+    uint64_t bytes_read, bytes_written; // asked of global memory by ordinary loads and stores
+    uint64_t sector_bytes;              // 32 for each sector that one warp-wide access touches
+    uint64_t traffic_bytes;             // 32 for each distinct sector that a block reads, and each that it writes
+    uint64_t depth;                     // the most loads and stores of one thread, summed over launches
+    uint64_t atomics;                   // on global memory
+    uint64_t bank_conflicts;            // extra passes over shared memory
+} gpk_counts;
+
+typedef struct gpk_kernel_profile {
+    const char *name;
+    const char *file;
+    int line;
+    uint64_t launches;
+    double milliseconds;
+    const gpk_counts *counts; // NULL on a device that does not count
+} gpk_kernel_profile;
+
+// One call, in total.
+typedef struct gpk_profile {
+    int kernel_count; // of those that were launched
+    uint64_t launches;
+    double milliseconds;      // in kernels
+    uint64_t peak_bytes;      // the most in use at once, arguments and results included
+    const gpk_counts *counts; // NULL on a device that does not count
+} gpk_profile;
+
+// In the order of their first launches, and NULL past the last.
+const gpk_kernel_profile *gpk_profile_kernel(const gpk_profile *profile, int index);
+void gpk_profile_free(gpk_profile *profile);
+
+// ---- Calls ----
+
+// An entry that is ready to run on one device.
+typedef struct gpk_function gpk_function;
+
+// Takes the module's best target for the device. A module is native code: load only one that you trust.
+gpk_error *gpk_function_load(gpk_device *device, const gpk_entry *entry, gpk_function **function);
+void gpk_function_free(gpk_function *function);
+
+// Start from GPK_CALL_OPTIONS_INIT, and set what you need.
+typedef struct gpk_call_options {
+    size_t size; // of this structure, as the caller knows it
+    // Gets the text of each `print`, without a newline. It must not use the device. NULL drops the text.
+    void (*print)(void *context, const char *text);
+    void *print_context;
+    // Gets the time from the start of the call to the end of its work, by the device's clock. The call then waits.
+    double *milliseconds;
+    // Gets a profile, which the caller frees. The call then waits for each kernel.
+    gpk_profile **profile;
+} gpk_call_options;
+
+// clang-format off
+#define GPK_CALL_OPTIONS_INIT {sizeof(gpk_call_options), NULL, NULL, NULL, NULL}
+// clang-format on
+
+// Runs an entry, and makes an array for each result. An argument that is NULL or past `argument_count` takes its
+// default, and no argument is modified. Every error of the program is reported here, but work that cannot fail may
+// still be queued on return. `options` may be NULL.
+gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int argument_count, gpk_array **results,
+                    int result_count, const gpk_call_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
