@@ -1,7 +1,7 @@
 // The syntax tree: a program as it was written, with no name resolved and no type known.
 //
-// A node's `span` covers all of its text. A pointer is never NULL unless its comment says what NULL means. No path
-// from the root is longer than SYNTAX_NESTING_LIMIT nodes (see parse.h), so a walk over the tree may recurse.
+// A node's `span` covers all of its text. A pointer is never NULL unless its comment says what NULL means. The tree's
+// depth is limited (see SYNTAX_NESTING_LIMIT in parse.h), so a walk over it may recurse.
 #pragma once
 #include "support/source.h"
 #include <stdint.h>
@@ -91,7 +91,7 @@ const char *ast_operator_spelling(AstOperator operation);
 // A literal is never negative: `-128i8` is a negation of `128i8`, and whether that fits is the checker's question.
 typedef struct {
     uint64_t value;
-    const char *suffix; // "u32", or a float type as in `0f64`; NULL if there is none
+    const char *suffix; // "i8" to "u64"; NULL if there is none. `0f64` is an AstFloat
 } AstInteger;
 
 typedef struct {

@@ -6,7 +6,8 @@
 #include "support/diagnostic.h"
 #include "syntax/ast.h"
 
-// The most nodes on a path down the tree. `a + b + c` nests too: each operator holds the ones to its left.
+// The most expressions, types, patterns and pairs of parentheses that may lie inside each other. `a + b + c` nests
+// too: each operator holds the ones to its left.
 enum { SYNTAX_NESTING_LIMIT = 2048 };
 
 AstFile *syntax_parse_file(Arena *arena, Diagnostics *diagnostics, const Source *source);

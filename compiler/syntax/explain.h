@@ -1,0 +1,8 @@
+// The message for a token that the grammar cannot take.
+#pragma once
+#include "syntax/parser.h"
+
+typedef uint64_t TokenSet; // bit k stands for the token of kind k
+
+// Reports `parser->token`, given the tokens that could have stood in its place.
+void explain_unexpected_token(Parser *parser, TokenSet expected);

@@ -1,0 +1,9 @@
+// Source text to the grammar's tokens. Comments go to the file's list.
+#pragma once
+#include "syntax/grammar.h"
+
+// Skips a byte-order mark, and refuses UTF-16.
+void lexer_start(Parser *parser);
+
+// Returns the next token's kind. Once anything has been reported, that is the error token, which ends the parse.
+int lexer_next(GRAMMAR_STYPE *value, Extent *extent, Parser *parser);

@@ -1,0 +1,41 @@
+// The state of one parse, shared by its parts:
+//
+//   lexer.re    text to tokens, with literal.c for the values of numbers and strings
+//   grammar.y   tokens to calls of the constructors in build.c
+//   explain.c   the message for a token that the grammar cannot take
+#pragma once
+#include "syntax/parse.h"
+
+// What the grammar tracks for each symbol: its text, and how many levels of nesting it holds.
+typedef struct {
+    Span span;
+    int height;
+} Extent;
+
+typedef struct {
+    int kind; // a TOKEN_… of the grammar
+    Span span;
+} Token;
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Source *source;
+    bool has_failed;
+
+    int opening_token; // given to the grammar ahead of the text, to choose between a file and an expression
+    int offset;        // of the next byte to read
+    Token token, previous_token;
+    LIST(Span) open_brackets;
+    int next_comment; // the first of `file->comments` that no item has looked at
+
+    AstFile *file;
+    AstExpression *expression;
+} Parser;
+
+// Reports a mistake and ends the parse at the next token. Only the first call has an effect.
+void parser_error(Parser *parser, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void parser_refuse_nesting(Parser *parser, Span span);
+
+// The text of `span` in backquotes, shortened if it is long.
+const char *parser_quote(Parser *parser, Span span);

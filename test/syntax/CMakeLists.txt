@@ -1,0 +1,2 @@
+add_executable(dump-syntax dump_syntax.c)
+target_link_libraries(dump-syntax gpkc_syntax)
