@@ -13,8 +13,18 @@ foreach(area ${areas})
     add_subdirectory(${folder})
 endforeach()
 
-# A target cannot depend on `all`, so this one builds it by a command.
-add_custom_target(check
-    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
-    COMMAND ${GPK_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
-    USES_TERMINAL)
+add_custom_target(check COMMAND ${GPK_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR} USES_TERMINAL)
+
+# A target cannot depend on `all`, so `check` depends on each of its parts.
+function(gpk_check_after directory)
+    get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+    get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+    list(REMOVE_ITEM targets check)
+    foreach(target ${targets})
+        add_dependencies(check ${target})
+    endforeach()
+    foreach(child ${children})
+        gpk_check_after(${child})
+    endforeach()
+endfunction()
+gpk_check_after(${PROJECT_SOURCE_DIR})
