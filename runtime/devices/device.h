@@ -37,6 +37,8 @@ typedef struct {
     bool counts; // `launch` fills Launch.counts
     // Buffers are rounded up and reused. Without this, each is allocated afresh, at exactly the size asked for.
     bool pooled;
+    // The host program uses buffers without `read`, so it must learn of a kernel's failure from the launch itself.
+    bool shares_buffers;
 
     // Gives at least 1, or says why not.
     gpk_error *(*count)(int *count);

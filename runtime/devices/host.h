@@ -26,6 +26,4 @@ gpk_error *host_wait(Device *device);
 gpk_error *host_start_timer(Device *device, int timer);
 gpk_error *host_stop_timer(Device *device, int timer, double *milliseconds);
 
-static inline void *host_pointer(DeviceAddress address) {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): the ABI carries addresses in slots
-}
+static inline void *host_pointer(DeviceAddress address) { return (void *)(uintptr_t)address; }

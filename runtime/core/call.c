@@ -1,0 +1,141 @@
+// One call from start to end: the arguments go into slots, the host program runs, and the results come out of slots.
+#include "core/host_table.h"
+#include "core/profile.h"
+#include "core/type.h"
+#include <string.h>
+
+// ---- Arguments ----
+
+// The "[][]" before an array's element type.
+static const char *brackets(int rank) { return &"[][][][][][][][]"[2 * (GPK_MAX_RANK - rank)]; }
+
+static gpk_error *check_argument(const gpk_function *function, const gpk_value_info *parameter,
+                                 const gpk_array *array) {
+    const char *entry = function->entry->public.name;
+    if (!array)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` needs an argument for `%s: %s`", entry, parameter->name,
+                         parameter->spelling);
+    if (array->type != parameter->type || array->rank != parameter->rank)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` takes `%s: %s`, but the argument is %s%s", entry, parameter->name,
+                         parameter->spelling, brackets(array->rank), gpk_type_name(array->type));
+    if (array->rank > 0 && array->device != function->device)
+        return error_new(GPK_ERROR_ARGUMENT,
+                         "`%s` was loaded on %s, but the argument for `%s` is on another device (%s)", entry,
+                         function->device->name, parameter->name, array->device->name);
+    return NULL;
+}
+
+static gpk_error *find_default(gpk_function *function, int index, const gpk_array **array) {
+    const gpk_value_info *parameter = &function->entry->values[index];
+    if (parameter->has_default && !function->defaults[index])
+        TRY(gpk_array_create(function->device, parameter->type, parameter->rank, parameter->default_shape,
+                             parameter->default_elements, &function->defaults[index]));
+    *array = function->defaults[index];
+    return NULL;
+}
+
+static gpk_error *pass_arguments(gpk_function *function, gpk_array *const *arguments, int count) {
+    const gpk_entry *entry = &function->entry->public;
+    if (count < 0 || count > entry->parameter_count)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d parameters, but was given %d arguments", entry->name,
+                         entry->parameter_count, count);
+    Slot *slot = function->argument_slots;
+    for (int i = 0; i < entry->parameter_count; i++) {
+        const gpk_array *array = i < count ? arguments[i] : NULL;
+        if (!array) TRY(find_default(function, i, &array));
+        TRY(check_argument(function, &function->entry->values[i], array));
+        for (int axis = 0; axis < array->rank; axis++) *slot++ = (Slot)array->shape[axis];
+        *slot++ = array->buffer ? array->buffer->address : array->scalar;
+        if (array->buffer) TRY(holdings_borrow(&function->holdings, array->buffer->address, array->bytes));
+    }
+    return NULL;
+}
+
+// ---- Results ----
+
+static gpk_error *take_result(gpk_function *function, const gpk_value_info *result, const Slot *slots,
+                              gpk_array **array) {
+    *array = array_new(function->device, result->type, result->rank, (const int64_t *)slots);
+    if (!*array) return error_no_host_memory();
+    if (result->rank == 0) {
+        memcpy(&(*array)->scalar, slots, (*array)->bytes);
+        return NULL;
+    }
+    Holding *holding = holdings_find(&function->holdings, slots[result->rank]);
+    if (!holding || !holding->buffer || holding->bytes < (*array)->bytes)
+        return function_fault(function, "returns an array that is not its own");
+    (*array)->buffer = holdings_detach(&function->holdings, holding);
+    return NULL;
+}
+
+static gpk_error *take_results(gpk_function *function, gpk_array **results) {
+    const Slot *slots = function->result_slots;
+    for (int i = 0; i < function->entry->public.result_count; i++) {
+        const gpk_value_info *result = gpk_entry_result(&function->entry->public, i);
+        TRY(take_result(function, result, slots, &results[i]));
+        slots += result->rank + 1;
+    }
+    return NULL;
+}
+
+// ---- Running ----
+
+static gpk_error *run(Call *call) {
+    gpk_function *function = call->function;
+    gpk_device *device = call->device;
+    TRY(reports_reset(&function->reports));
+    if (call->options.milliseconds) TRY(device->kind->start_timer(device->state, TIMER_CALL));
+
+    function->reports.is_stale = true;
+    int32_t failed = function->run(&host_table, call, function->argument_slots, function->result_slots);
+    if (call->error) return call->error;
+    if (failed) return function_fault(function, "failed without saying why");
+
+    // The timer stops first, so that it measures the work and not the wait for it.
+    if (call->options.milliseconds)
+        TRY(device->kind->stop_timer(device->state, TIMER_CALL, call->options.milliseconds));
+    TRY(host_table_settle(call));
+    function->reports.is_stale = false;
+    return NULL;
+}
+
+// A caller built against an older header has a shorter structure, and the rest stays zero.
+static gpk_error *read_options(const gpk_call_options *from, gpk_call_options *options) {
+    if (!from) return NULL;
+    if (from->size < sizeof from->size)
+        return error_new(GPK_ERROR_ARGUMENT, "gpk_call_options must start from GPK_CALL_OPTIONS_INIT");
+    memcpy(options, from, from->size < sizeof *options ? from->size : sizeof *options);
+    return NULL;
+}
+
+static gpk_error *perform(Call *call, gpk_array *const *arguments, int argument_count, gpk_array **results,
+                          int result_count) {
+    gpk_function *function = call->function;
+    const gpk_entry *entry = &function->entry->public;
+    if (result_count != entry->result_count)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d results, but was given room for %d", entry->name,
+                         entry->result_count, result_count);
+    if (call->options.profile && !(call->profile = profile_new(function))) return error_no_host_memory();
+    TRY(pass_arguments(function, arguments, argument_count));
+    TRY(run(call));
+    if (call->profile) call->profile->peak_bytes = function->holdings.peak_bytes;
+    return take_results(function, results);
+}
+
+gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int argument_count, gpk_array **results,
+                    int result_count, const gpk_call_options *options) {
+    Call call = {function, function->device};
+    for (int i = 0; i < result_count; i++) results[i] = NULL;
+    TRY(read_options(options, &call.options));
+    gpk_error *error = perform(&call, arguments, argument_count, results, result_count);
+    holdings_clear(&function->holdings);
+    if (call.options.profile) *call.options.profile = error ? NULL : call.profile;
+    if (!error) return NULL;
+
+    gpk_profile_free(call.profile);
+    for (int i = 0; i < result_count; i++) {
+        gpk_array_free(results[i]);
+        results[i] = NULL;
+    }
+    return error;
+}

@@ -1,0 +1,87 @@
+// Choosing, loading and launching PTX.
+#include "devices/cuda/card.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The driver takes small numbers in lists of pointers.
+static void *as_pointer(uintptr_t number) { return (void *)number; }
+
+// PTX for sm_N runs on any card from N on, and PTX for sm_Na only on N itself, where it is the better choice.
+int cuda_rate_target(const Device *device, const char *target) {
+    int capability = ((const Card *)device)->capability;
+    if (strncmp(target, "sm_", 3) != 0) return 0;
+    char *suffix;
+    long wanted = strtol(target + 3, &suffix, 10);
+    if (wanted <= 0 || wanted > capability) return 0;
+    if (strcmp(suffix, "a") == 0) return wanted == capability ? 2 * capability + 1 : 0;
+    return *suffix == '\0' ? 2 * (int)wanted : 0;
+}
+
+static gpk_error *driver_too_old(Card *card, const char *log) {
+    int version = 0;
+    TRY(CARD_CALL(card, version, &version));
+    return error_new(GPK_ERROR_DEVICE,
+                     "NVIDIA's driver, for CUDA %d.%d, is too old for this module's PTX: update it, or compile for an "
+                     "older --target%s%s",
+                     version / 1000, version % 1000 / 10, *log ? "\n" : "", log);
+}
+
+static gpk_error *load_ptx(Card *card, Program *program) {
+    char log[4096] = "";
+    unsigned options[] = {DRIVER_JIT_LOG, DRIVER_JIT_LOG_BYTES};
+    void *values[] = {log, as_pointer(sizeof log - 1)};
+    CudaModule module = NULL;
+    // The container ends every blob with a NUL.
+    CudaResult result = card->driver.module_load(&module, program->code->device_code.data, 2, options, values);
+    if (result == 0) {
+        program->module = module;
+        return NULL;
+    }
+    for (size_t end = strlen(log); end > 0 && log[end - 1] == '\n'; end--) log[end - 1] = '\0';
+    if (result == DRIVER_PTX_TOO_NEW) return driver_too_old(card, log);
+    gpk_error *cause = driver_check(&card->driver, result, "module_load");
+    gpk_error *error = error_new(gpk_error_status(cause), "%s%s%s", gpk_error_message(cause), *log ? "\n" : "", log);
+    gpk_error_free(cause);
+    return error;
+}
+
+static gpk_error *load_kernels(Card *card, Program *program) {
+    TRY(load_ptx(card, program));
+    for (int i = 0; i < program->code->kernel_count; i++) {
+        CudaFunction function = NULL;
+        TRY(CARD_CALL(card, module_function, &function, program->module, program->code->kernels[i].name));
+        program->kernels[i] = function;
+    }
+    return NULL;
+}
+
+gpk_error *cuda_load(Device *device, Program *program) {
+    Card *card = (Card *)device;
+    if (program->code->kernel_count == 0) return NULL;
+    if (program->code->device_code.size == 0) return error_new(GPK_ERROR_MODULE, "the module has kernels but no PTX");
+    TRY(card_enter(card));
+    return card_leave(card, load_kernels(card, program));
+}
+
+void cuda_unload(Device *device, Program *program) {
+    Card *card = (Card *)device;
+    if (!program->module || !card_enter_idle(card)) return;
+    card->driver.module_unload(program->module);
+    card_leave(card, NULL);
+}
+
+// Every parameter is 64 bits wide, so the slots are already laid out as the kernel expects them.
+gpk_error *cuda_launch(Device *device, const Launch *launch) {
+    Card *card = (Card *)device;
+    const KernelDescriptor *kernel = launch->kernel;
+    if (launch->blocks > card->most_blocks)
+        return error_new(GPK_ERROR_PROGRAM, "the kernel `%s` (%s:%d) needs %" PRId64 " blocks, and the card allows %d",
+                         kernel->name, kernel->file, kernel->line, launch->blocks, card->most_blocks);
+    size_t bytes = kernel->parameter_count * sizeof(Slot);
+    void *extra[] = {as_pointer(DRIVER_LAUNCH_BUFFER), (void *)launch->arguments,
+                     as_pointer(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, NULL};
+    TRY(card_enter(card));
+    return card_leave(card, CARD_CALL(card, launch, launch->handle, (unsigned)launch->blocks, 1, 1, kernel->threads, 1,
+                                      1, 0, card->stream, NULL, extra));
+}
