@@ -103,7 +103,8 @@ static int comment(Scan *scan) {
 
 static int name(Scan *scan) {
     Span span = matched(scan);
-    scan->value->name = (AstName){arena_text(scan->parser->arena, (const char *)scan->start, (size_t)span.length), span};
+    const char *text = arena_text(scan->parser->arena, (const char *)scan->start, (size_t)span.length);
+    scan->value->name = (AstName){text, span};
     return TOKEN_NAME;
 }
 

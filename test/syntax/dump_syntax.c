@@ -1,7 +1,7 @@
 // Prints syntax trees as S-expressions, with a line for each item and `_` for what is left out.
 //
 //   dump-syntax [--spans] [--comments] FILE...
-//   dump-syntax [--spans] -e EXPRESSION...
+//   dump-syntax [--spans] --cases FILE...    parses the rest of each line that starts with "PARSE: " as an expression
 //
 // `--spans` writes each expression's text after it. The status is 1 if any input was refused.
 #include "syntax/parse.h"
@@ -12,7 +12,7 @@
 
 typedef struct {
     Diagnostics diagnostics;
-    bool spans, comments, expressions;
+    bool spans, comments, cases;
 } Dump;
 
 static void put(const char *text) { fputs(text, stdout); }
@@ -245,13 +245,18 @@ static void dump_file(Dump *dump, const char *path) {
     }
 }
 
-static void dump_text(Dump *dump, const char *text) {
+static void dump_cases(Dump *dump, const char *path) {
+    static const char mark[] = "\nPARSE: ";
     Arena *arena = dump->diagnostics.arena;
-    Source *source = source_create(arena, "-e", text, (int)strlen(text), false);
-    AstExpression *expression = syntax_parse_expression(arena, &dump->diagnostics, source);
-    if (!expression) return;
-    dump_expression(dump, expression);
-    put("\n");
+    for (const char *line = read_source(arena, path)->text; (line = strstr(line, mark));) {
+        line += strlen(mark);
+        size_t length = strcspn(line, "\n");
+        Source *source = source_create(arena, "case", arena_text(arena, line, length), (int)length, false);
+        AstExpression *expression = syntax_parse_expression(arena, &dump->diagnostics, source);
+        if (!expression) continue;
+        dump_expression(dump, expression);
+        put("\n");
+    }
 }
 
 int main(int count, char **arguments) {
@@ -261,10 +266,10 @@ int main(int count, char **arguments) {
             dump.spans = true;
         else if (strcmp(arguments[at], "--comments") == 0)
             dump.comments = true;
-        else if (strcmp(arguments[at], "-e") == 0)
-            dump.expressions = true;
+        else if (strcmp(arguments[at], "--cases") == 0)
+            dump.cases = true;
         else
-            (dump.expressions ? dump_text : dump_file)(&dump, arguments[at]);
+            (dump.cases ? dump_cases : dump_file)(&dump, arguments[at]);
     }
     arena_destroy(dump.diagnostics.arena);
     return dump.diagnostics.error_count > 0;
