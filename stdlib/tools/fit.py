@@ -12,8 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import mpmath as mp  # type: ignore[import-untyped]
-import numpy as np
+import mpmath as mp  # type: ignore
 
 mp.mp.dps = 80
 NODES = 160
@@ -192,7 +191,7 @@ def solve(fit: Fit, type: str) -> tuple[list[Real], Real]:
 
 
 def literal(value: Real, type: str) -> str:
-    return str(np.float32(float(value))) if type == "f32" else repr(float(value))
+    return f"{float(value):.9}" if type == "f32" else repr(float(value))
 
 
 def rows(items: list[str], indent: int) -> str:
