@@ -20,3 +20,5 @@ add_custom_command(OUTPUT ${generated}/syntax/lexer.c DEPENDS syntax/lexer.re
 target_sources(gpkc_syntax PRIVATE ${BISON_grammar_OUTPUTS} ${generated}/syntax/lexer.c)
 target_include_directories(gpkc_syntax PRIVATE ${generated})
 
+
+gpk_stage(ir gpkc_support)

@@ -78,7 +78,7 @@ struct Op {
         const KernelInfo *kernel; // kernel
         const void *detail;       // any of them
     };
-    const Position *position; // NULL only for constants and in IR that was read from text
+    const Position *position; // NULL only for constants
     Region *parent;
     Op *previous, *next;
 };

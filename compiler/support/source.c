@@ -35,6 +35,24 @@ int span_column(Span span) {
     return column;
 }
 
+// How many bytes the character at `text` has, or 0 if it is not UTF-8 or could steer a terminal.
+static int printable_length(const unsigned char *text) {
+    int length = text[0] >= 0xf5 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc2 ? 2 : 0;
+    for (int i = 1; i < length; i++)
+        if (starts_character((char)text[i])) return 0;
+    return length ? length : text[0] == '\t' || (text[0] >= ' ' && text[0] < 0x7f);
+}
+
+static char *printable(Arena *arena, const char *text, int length) {
+    char *copy = arena_text(arena, text, (size_t)length);
+    for (int at = 0; at < length;) {
+        int bytes = printable_length((unsigned char *)copy + at);
+        if (bytes == 0) copy[at++] = '?';
+        at += bytes;
+    }
+    return copy;
+}
+
 char *span_excerpt(Arena *arena, Span span) {
     const char *text = span.source->text;
     int start = line_start(span), end = span.offset + (int)strcspn(text + span.offset, "\r\n");
@@ -45,7 +63,7 @@ char *span_excerpt(Arena *arena, Span span) {
     char *indent = arena_allocate(arena, (size_t)(span.offset - start) + 1), *next = indent;
     for (int at = start; at < span.offset; at++)
         if (starts_character(text[at])) *next++ = text[at] == '\t' ? '\t' : ' ';
-    return arena_format(arena, "%.*s\n%s^\n", end - start, text + start, indent);
+    return arena_format(arena, "%s\n%s^\n", printable(arena, text + start, end - start), indent);
 }
 
 const Position *position_for_user(const Position *position) {
