@@ -15,3 +15,6 @@ set_target_properties(libgpk PROPERTIES OUTPUT_NAME gpk VERSION ${PROJECT_VERSIO
 target_include_directories(libgpk PUBLIC include PRIVATE .)
 target_link_libraries(libgpk PRIVATE PkgConfig::CONTAINER_LIBRARIES ${CMAKE_DL_LIBS} m)
 target_link_options(libgpk PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libgpk.map)
+
+add_subdirectory(formats)
+add_subdirectory(runner)

@@ -1,0 +1,27 @@
+// Whole files, in and out. A function that fails leaves the cause in errno.
+#pragma once
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    char *data; // from malloc, with a NUL after the last byte
+    size_t size;
+} Contents;
+
+// Refuses anything but a regular file, so it never waits for a pipe or uses up what is in one.
+bool file_read(const char *path, Contents *contents);
+
+// A file that is written under a hidden name beside its destination, and appears there whole or not at all.
+// Interrupts must be deferred while one exists.
+typedef struct {
+    const char *destination;
+    char *temporary;
+    FILE *stream;
+} Draft;
+
+// A file that is replaced keeps its permissions. Every draft is discarded in the end, whatever else succeeds.
+bool draft_open(Draft *draft, const char *destination);
+// Ends the writing, and says whether all of it succeeded.
+bool draft_close(Draft *draft);
+bool draft_publish(Draft *draft);
+void draft_discard(Draft *draft);

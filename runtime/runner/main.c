@@ -1,0 +1,98 @@
+// gpk, the runner. It reaches modules and devices through gpk.h alone, and the compiler as another process.
+#include "formats/format.h"
+#include "runner/commands/commands.h"
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *operands, *summary, *example;
+    Status (*run)(const Options *options);
+    unsigned groups; // of the options that it takes
+    int most_operands;
+} Command;
+
+enum { CALLS = TAKES_SOURCE | TAKES_DEVICE | TAKES_ARGUMENTS };
+
+static const Command commands[] = {
+    {"run", " FILE ARG...", "Run an entry of a .gpk or .gpkm file, and print or save its results",
+     "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy", command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
+    {"check", " FILE", "Report a program's errors without running it", "saxpy.gpk", command_check, TAKES_SOURCE, 1},
+    {"test", " FILE...", "Run `test` blocks", "*.gpk --device sim", command_test, TAKES_SOURCE | TAKES_DEVICE, INT_MAX},
+    {"bench", " FILE ARG...", "Time an entry, with its data already on the device",
+     "matmul.gpk random:4096x4096 random:4096x4096", command_bench, CALLS | TAKES_RUNS | TAKES_JSON, INT_MAX},
+    {"profile", " FILE ARG...", "Show each kernel's launches and time, and on sim its memory traffic",
+     "dot.gpk random:65536 random:65536 --device sim", command_profile, CALLS | TAKES_JSON, INT_MAX},
+    {"info", " FILE", "List a module's entries, types and targets", "saxpy.gpkm", command_info,
+     TAKES_SOURCE | TAKES_JSON, 1},
+    {"devices", "", "List the devices here, and why a kind is missing", "--json", command_devices, TAKES_JSON, 0},
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_overview(FILE *stream) {
+    fputs("usage: gpk COMMAND [OPTION...] [OPERAND...]\n\n", stream);
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        fprintf(stream, "  %s%-*s  %s\n", command->name, 20 - (int)strlen(command->name), command->operands,
+                command->summary);
+    fputs("\n`gpk COMMAND --help` lists a command's options, and `gpk --version` prints the version.\n"
+          "Exit status: 0 for success, 1 for an error of the program, 2 for a wrong command line or\n"
+          "an unusable input, output or device.\n",
+          stream);
+}
+
+static Status print_help(const Command *command) {
+    printf("usage: gpk %s [OPTION...]%s\n\n%s.\n\n", command->name, command->operands, command->summary);
+    options_print_help(command->groups);
+    if (command->groups & TAKES_ARGUMENTS)
+        printf("\nAn ARG is a literal (2.0, -3, true, nan, '[[1,2],[3,4]]'), a file (%s), or\n"
+               "random:SHAPE[:LO..HI] (random:100x3:-1..1). NAME=ARG goes by name.\n"
+               "A parameter with a default may be left out.\n",
+               format_extensions().text);
+    printf("\nexample: gpk %s %s\n", command->name, command->example);
+    return STATUS_SUCCESS;
+}
+
+static Status check_and_run(const Command *command, const Options *options) {
+    if (options->help) return print_help(command);
+    Words operands = options->operands;
+    if (operands.count > command->most_operands)
+        return report(STATUS_USAGE, "unexpected `%s`; usage: gpk %s%s", operands.items[command->most_operands],
+                      command->name, command->operands);
+    if (operands.count == 0 && command->most_operands > 0)
+        return report(STATUS_USAGE, "no file is named; usage: gpk %s%s", command->name, command->operands);
+    return command->run(options);
+}
+
+static Status run_command(int count, char **words) {
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++) {
+        if (strcmp(words[0], command->name) != 0) continue;
+        Options options;
+        Status status = options_parse(count, words, command->groups, &options);
+        if (status == STATUS_SUCCESS) status = check_and_run(command, &options);
+        options_free(&options);
+        return status;
+    }
+    return report(STATUS_USAGE, "`%s` is not a command; see `gpk --help`", words[0]);
+}
+
+static Status dispatch(int count, char **words) {
+    if (count < 2) {
+        print_overview(stderr);
+        return STATUS_USAGE;
+    }
+    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0)
+        print_overview(stdout);
+    else if (strcmp(words[1], "--version") == 0)
+        printf("gpk %s\n", gpk_version());
+    else
+        return run_command(count - 1, words + 1);
+    return STATUS_SUCCESS;
+}
+
+int main(int count, char **words) {
+    signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error to report and clean up after
+    signal(SIGCHLD, SIG_DFL); // a parent that ignores it would otherwise hide gpkc's status from us
+    Status status = dispatch(count, words);
+    if (fflush(stdout) != 0 || ferror(stdout)) return report(STATUS_USAGE, "cannot write to standard output: %m");
+    return status;
+}

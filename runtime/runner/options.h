@@ -1,0 +1,34 @@
+// The command line after the command's name.
+#pragma once
+#include "runner/report.h"
+
+typedef struct {
+    const char **items;
+    int count;
+} Words;
+
+// A command takes an option if it has the option's group.
+typedef enum {
+    TAKES_SOURCE = 1 << 0, // options that are passed on to gpkc
+    TAKES_DEVICE = 1 << 1,
+    TAKES_ARGUMENTS = 1 << 2,
+    TAKES_OUTPUTS = 1 << 3,
+    TAKES_RUNS = 1 << 4,
+    TAKES_JSON = 1 << 5,
+} OptionGroup;
+
+typedef struct {
+    Words operands; // files and arguments
+    Words compiler; // for gpkc, with each option and each value as a word
+    Words outputs;
+    const char *entry;  // or NULL
+    const char *device; // from --device or GPK_DEVICE, or NULL
+    uint64_t seed;
+    uint64_t runs; // or 0
+    bool json, help;
+} Options;
+
+// `words[0]` is the command. The caller frees the options, after a failure too.
+Status options_parse(int count, char **words, unsigned groups, Options *options);
+void options_free(Options *options);
+void options_print_help(unsigned groups);

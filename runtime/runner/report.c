@@ -1,0 +1,73 @@
+#include "runner/report.h"
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+Status report(Status status, const char *format, ...) {
+    char message[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fputs("gpk: error: ", stderr);
+    print_escaped(stderr, message);
+    fputc('\n', stderr);
+    return status;
+}
+
+static Status status_of(gpk_status status) {
+    switch (status) {
+    case GPK_OK: return STATUS_SUCCESS;
+    case GPK_ERROR_PROGRAM:
+    case GPK_ERROR_MEMORY: return STATUS_PROGRAM;
+    case GPK_ERROR_ARGUMENT:
+    case GPK_ERROR_MODULE:
+    case GPK_ERROR_DEVICE: break;
+    }
+    return STATUS_USAGE;
+}
+
+Status report_error(gpk_error *error) {
+    if (!error) return STATUS_SUCCESS;
+    Status status = status_of(gpk_error_status(error));
+    fprintf(stderr, "%s%s\n", gpk_error_has_position(error) ? "" : "gpk: error: ", gpk_error_message(error));
+    gpk_error_free(error);
+    return status;
+}
+
+void *allocate(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) exit(report(STATUS_PROGRAM, "out of memory"));
+    return memory;
+}
+
+char *text_format(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) exit(report(STATUS_PROGRAM, "out of memory"));
+    return text;
+}
+
+void print_escaped(FILE *stream, const char *text) {
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
+        if (*next == '\n')
+            fputs("\\n", stream);
+        else if (*next == '\t')
+            fputs("\\t", stream);
+        else if (iscntrl(*next))
+            fprintf(stream, "\\x%02x", *next);
+        else
+            fputc(*next, stream);
+    }
+}
+
+Status print_json(json_t *document) {
+    if (!document) return report(STATUS_PROGRAM, "out of memory");
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(document);
+    return STATUS_SUCCESS;
+}
