@@ -35,14 +35,15 @@ void array_free(Array *array) {
 }
 
 Place array_place(const Array *array, int64_t position) {
+    int64_t indices[GPK_MAX_RANK] = {0};
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        indices[axis] = position % array->shape[axis];
+        position /= array->shape[axis];
+    }
     Place place = {""};
     char *end = place.text;
-    int64_t stride = array_count(array);
-    for (int axis = 0; axis < array->rank; axis++) {
-        stride /= array->shape[axis];
-        end += sprintf(end, "%s%" PRId64 "%s", axis == 0 ? " at [" : ", ", position / stride,
-                       axis == array->rank - 1 ? "]" : "");
-        position %= stride;
-    }
+    for (int axis = 0; axis < array->rank; axis++)
+        end +=
+            sprintf(end, "%s%" PRId64 "%s", axis ? ", " : " at [", indices[axis], axis == array->rank - 1 ? "]" : "");
     return place;
 }

@@ -1,6 +1,7 @@
 // The text is walked twice: once for its shape, and once to store its numbers, whose places are then known.
 #include "formats/literal.h"
 #include "formats/number.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,13 +20,19 @@ typedef struct {
 
 static bool is_boolean(const char *word) { return strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0; }
 
+// As `2024.xlsx` does. In `1.e5` the letter starts an exponent.
+static bool ends_like_a_file(const char *text) {
+    const char *dot = strrchr(text, '.');
+    return dot && isalpha((unsigned char)dot[1]) && isalpha((unsigned char)dot[2]);
+}
+
 bool literal_is_meant(const char *text) {
     text += strspn(text, SPACE);
     if (*text == '[' || is_boolean(text)) return true;
     text += *text == '-' || *text == '+';
     if (strcasecmp(text, "nan") == 0 || strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0) return true;
     text += *text == '.';
-    return *text >= '0' && *text <= '9';
+    return isdigit((unsigned char)*text) && !ends_like_a_file(text);
 }
 
 static bool accept(Reader *reader, char mark) {

@@ -16,7 +16,8 @@ typedef struct {
 static bool read_shape(const char *text, const char *end, Array *array, Failure *failure) {
     while (text < end) {
         if (array->rank == GPK_MAX_RANK) return failure_set(failure, "the shape has more than %d axes", GPK_MAX_RANK);
-        if ((array->rank > 0 && *text++ != 'x') || !isdigit((unsigned char)*text))
+        text += array->rank > 0 && *text == 'x';
+        if (!isdigit((unsigned char)*text))
             return failure_set(failure, "expected whole sizes with `x` between, as in random:1024x768");
         char *after;
         errno = 0;

@@ -56,7 +56,7 @@ static int counter_width(const gpk_profile *profile, int counter) {
 
 static void print_row(const gpk_profile *profile, int name_width, const gpk_kernel_profile *row) {
     printf("%-*s  %8" PRIu64 "  %10.3f", name_width, row->name, row->launches, row->milliseconds);
-    for (int i = 0; row->counts && i < COUNTER_COUNT; i++)
+    for (int i = 0; profile->counts && i < COUNTER_COUNT; i++)
         printf("  %*" PRIu64, counter_width(profile, i), count_of(row->counts, i));
     if (row->file) {
         fputs("  ", stdout);
