@@ -197,9 +197,9 @@ gpk_error *container_read(Bytes file, const char *name, Container *container) {
         return error_new(GPK_ERROR_MODULE, "%s is damaged: its descriptor is not JSON from byte %d", name,
                          fault.position);
 
-    Reader reader = {name, &container->module};
     size_t blobs_start = container_align(sizeof *header + header->descriptor_bytes);
-    if (blobs_start < file.size) reader.blobs = (Bytes){(const char *)file.data + blobs_start, file.size - blobs_start};
+    if (blobs_start > file.size) blobs_start = file.size;
+    Reader reader = {name, &container->module, {(const char *)file.data + blobs_start, file.size - blobs_start}};
     TRY(read_record(&reader, &module_schema, container->json, (char *)&container->module));
     return check_module(&reader, &container->module);
 }

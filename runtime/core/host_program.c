@@ -46,8 +46,8 @@ static bool find_unused_path(int *file, char *path, size_t room) {
 gpk_error *host_program_load(const TargetDescriptor *target, const char *name, HostProgram *program) {
     if (!processor_runs(target->processor))
         return error_new(GPK_ERROR_MODULE,
-                         "%s was built for an %s processor, which this is not: compile it again on this machine", name,
-                         target->processor);
+                         "%s needs a processor of the kind %s, which this is not: compile it again on this machine",
+                         name, target->processor);
     char path[32];
     int file = memfd_create("gpk-host-program", MFD_CLOEXEC);
     bool is_ready = file >= 0 && write_all(file, target->host_program) && find_unused_path(&file, path, sizeof path);

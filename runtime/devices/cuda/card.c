@@ -100,27 +100,28 @@ static void cuda_free(Device *device, DeviceAddress address) {
     card_leave(card, NULL);
 }
 
-static gpk_error *allocate_mapped(Card *card, size_t bytes, void **memory, DeviceAddress *address) {
-    CudaPointer pointer = 0;
-    TRY(CARD_CALL(card, pinned_allocate, memory, bytes, DRIVER_PINNED_MAPPED));
-    memset(*memory, 0, bytes);
-    gpk_error *error = CARD_CALL(card, pinned_address, &pointer, *memory, 0);
-    if (error) card->driver.pinned_free(*memory);
-    *address = pointer;
-    return error;
-}
-
-static gpk_error *cuda_map(Device *device, size_t bytes, void **memory, DeviceAddress *address) {
-    Card *card = (Card *)device;
-    TRY(card_enter(card));
-    return card_leave(card, allocate_mapped(card, bytes, memory, address));
-}
-
 static void cuda_unmap(Device *device, void *memory) {
     Card *card = (Card *)device;
     if (!card_enter_idle(card)) return;
     card->driver.pinned_free(memory);
     card_leave(card, NULL);
+}
+
+static gpk_error *cuda_map(Device *device, size_t bytes, void **memory, DeviceAddress *address) {
+    Card *card = (Card *)device;
+    CudaPointer pointer = 0;
+    void *pinned = NULL;
+    TRY(card_enter(card));
+    gpk_error *error = CARD_CALL(card, pinned_allocate, &pinned, bytes, DRIVER_PINNED_MAPPED);
+    if (error) return card_leave(card, error);
+    error = card_leave(card, CARD_CALL(card, pinned_address, &pointer, pinned, 0));
+    if (error) {
+        cuda_unmap(device, pinned);
+        return error;
+    }
+    *memory = memset(pinned, 0, bytes);
+    *address = pointer;
+    return NULL;
 }
 
 static gpk_error *cuda_upload(Device *device, DeviceAddress to, const void *from, uint64_t bytes) {

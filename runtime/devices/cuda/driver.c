@@ -20,7 +20,7 @@ static void *find_symbol(void *library, const Symbol *symbol) {
 
 gpk_error *driver_open(Driver *driver) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library) return error_new(GPK_ERROR_DEVICE, "cuda needs NVIDIA's driver, which was not found: %s", dlerror());
+    if (!library) return error_new(GPK_ERROR_DEVICE, "cuda needs NVIDIA's driver, which did not load: %s", dlerror());
     for (int i = 0; i < SYMBOL_COUNT; i++) {
         void *function = find_symbol(library, &symbols[i]);
         if (!function) return error_new(GPK_ERROR_DEVICE, "NVIDIA's driver is too old: it lacks %s", symbols[i].symbol);
