@@ -22,3 +22,22 @@ target_include_directories(gpkc_syntax PRIVATE ${generated})
 
 
 gpk_stage(ir gpkc_support)
+gpk_stage(schedule gpkc_ir)
+
+# LLVM's own CMake package would ask for a C++ compiler and a dozen libraries that only its static build needs.
+find_program(GPK_LLVM_CONFIG llvm-config-22 REQUIRED)
+execute_process(COMMAND ${GPK_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(GPK_LLVM NAMES LLVM-22 LLVM HINTS ${llvm}/lib REQUIRED)
+find_program(GPK_LINKER NAMES ld.lld-22 ld.lld HINTS ${llvm}/bin REQUIRED)
+gpk_stage(codegen gpkc_schedule gpk_container ${GPK_LLVM})
+target_include_directories(gpkc_codegen SYSTEM PRIVATE ${llvm}/include)
+target_compile_definitions(gpkc_codegen PRIVATE GPK_LINKER="${GPK_LINKER}")
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
+add_executable(gpkc ${driver_sources})
+gpk_stage(pending gpkc_support) # goes last, so that the real stages take its place
+target_link_libraries(gpkc PRIVATE gpkc_codegen $<TARGET_NAME_IF_EXISTS:gpkc_check> gpkc_pending PkgConfig::XXHASH
+                                   Threads::Threads)

@@ -1,0 +1,87 @@
+// A GPU's kernels as code for the host, in which whatever involves other threads is a call through the SimTable.
+#include "codegen/backend.h"
+
+// Calls a member of the SimTable, with the arguments between the thread and the point.
+#define SIMULATOR(e, result, member, ...)                                                                              \
+    emit_table_call(e, thread_field(e, (e)->pointer, offsetof(SimThread, table)), offsetof(SimTable, member), result,  \
+                    REGISTERS(this_thread(e), ##__VA_ARGS__, next_point(e)))
+
+// The time goes to the simulator's checks rather than to the kernel's own code, so LLVM runs no passes.
+static Machine create_machine(const Target *target) {
+    (void)target;
+    return machine_for_host(LLVMCodeGenLevelLess, NULL);
+}
+
+static void kernel(Emitter *e, const Region *body) {
+    kernel_export_with_slots(e);
+    emit_kernel_body(e, body);
+}
+
+static LLVMValueRef this_thread(Emitter *e) { return emit_from_slot(e, kernel_extra_parameter(e, 0), e->pointer); }
+
+static LLVMValueRef thread_field(Emitter *e, LLVMTypeRef type, size_t offset) {
+    return emit_field(e, type, this_thread(e), offset);
+}
+
+static LLVMValueRef next_point(Emitter *e) {
+    return constant_i64(e, (uint64_t)place_at_hand(e).line << 32 | e->kernel->point_count++);
+}
+
+static LLVMValueRef thread(Emitter *e) { return thread_field(e, e->i64, offsetof(SimThread, thread)); }
+static LLVMValueRef block(Emitter *e) { return thread_field(e, e->i64, offsetof(SimThread, block)); }
+
+static LLVMValueRef shared(Emitter *e, int bytes) {
+    int offset = e->kernel->descriptor.shared_bytes;
+    e->kernel->descriptor.shared_bytes += bytes;
+    return emit_offset(e, thread_field(e, e->pointer, offsetof(SimThread, shared)), offset);
+}
+
+static void synchronize(Emitter *e, Opcode opcode) {
+    if (opcode == OP_BARRIER)
+        SIMULATOR(e, e->none, barrier);
+    else if (opcode == OP_WARP_BARRIER)
+        SIMULATOR(e, e->none, warp_barrier);
+    else
+        SIMULATOR(e, e->none, fence);
+}
+
+static LLVMValueRef source_lane(Emitter *e, ShuffleKind kind, LLVMValueRef lane, LLVMValueRef amount) {
+    switch (kind) {
+    case SHUFFLE_UP: return LLVMBuildSub(e->llvm, lane, amount, "");
+    case SHUFFLE_DOWN: return LLVMBuildAdd(e->llvm, lane, amount, "");
+    case SHUFFLE_XOR: return LLVMBuildXor(e->llvm, lane, amount, "");
+    case SHUFFLE_FROM: break;
+    }
+    return amount;
+}
+
+static LLVMValueRef shuffle(Emitter *e, ShuffleKind kind, LLVMValueRef word, LLVMValueRef amount) {
+    LLVMValueRef last = constant_i32(e, e->entry->target->lanes - 1);
+    LLVMValueRef lane = LLVMBuildAnd(e->llvm, emit_resize(e, thread(e), e->i32), last, "");
+    LLVMValueRef source = source_lane(e, kind, lane, amount);
+    source = LLVMBuildSelect(e->llvm, LLVMBuildICmp(e->llvm, LLVMIntULE, source, last, ""), source, lane, "");
+    return SIMULATOR(e, e->i32, shuffle, word, source);
+}
+
+static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) {
+    return SIMULATOR(e, e->i64, ballot, emit_resize(e, vote, e->i32));
+}
+
+static void announce(Emitter *e, LLVMValueRef address, int bytes, AccessKind kind) {
+    SIMULATOR(e, e->none, access, address, constant_i32(e, bytes), constant_i32(e, kind));
+}
+
+const KernelBackend simulator_backend = {
+    .create_machine = create_machine,
+    .device_scope = "",
+    .block_scope = "",
+    .extra_parameters = 1, // the SimThread
+    .kernel = kernel,
+    .thread = thread,
+    .block = block,
+    .shared = shared,
+    .synchronize = synchronize,
+    .shuffle = shuffle,
+    .ballot = ballot,
+    .announce = announce,
+};

@@ -1,0 +1,149 @@
+#include "driver/compile.h"
+
+#include "codegen/codegen.h"
+#include "driver/describe.h"
+#include "driver/ir_input.h"
+#include "driver/output.h"
+#include "support/stopwatch.h"
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    Diagnostics diagnostics;
+    Pipeline pipeline;
+    Program program;
+    LIST(Entry) entries; // those that are compiled, each with its function as far as it has come
+} Compilation;
+
+static Status out_of_memory(void) {
+    fputs("gpkc: error: out of memory\n", stderr);
+    return STATUS_PROGRAM;
+}
+
+// ---- From the input to fused IR ----
+
+static Status refuse_to_replace_sources(const Compilation *c) {
+    const char *outputs[] = {c->options->output, c->options->dependencies};
+    LIST_EACH (source, c->program.dependencies)
+        for (int i = 0; i < COUNT_OF(outputs); i++)
+            if (outputs[i] && output_replaces(outputs[i], source.path))
+                return usage_error("writing %s would destroy the source %s", outputs[i], source.path);
+    return STATUS_SUCCESS;
+}
+
+static Status read_program(Compilation *c) {
+    const Options *options = c->options;
+    Stopwatch stopwatch = stopwatch_start(c->pipeline.time_passes);
+    Checker *checker = checker_create(c->arena, &c->diagnostics, options->check);
+    c->pipeline.options.math = (MathLibrary){checker_find_math, checker};
+    bool reaches_llvm = options->emit == EMIT_MODULE || options->emit == EMIT_PTX || options->emit == EMIT_LLVM;
+    c->program = options->input_is_ir ? ir_input_read(c->arena, options->input, reaches_llvm)
+                                      : checker_check_file(checker, options->input);
+    stopwatch_lap(&stopwatch, "check");
+    if (c->program.status != CHECK_PASSED) return c->program.status == CHECK_REFUSED ? STATUS_PROGRAM : STATUS_USAGE;
+
+    LIST_EACH (entry, c->program.entries)
+        if (entry.is_test == options->check.with_tests) LIST_PUSH(c->arena, c->entries, entry);
+    return refuse_to_replace_sources(c);
+}
+
+static Function *optimize(const Compilation *c, Function *function) {
+    if (c->options->passes.count == 0)
+        return function->stage == STAGE_SOURCE ? pipeline_optimize(&c->pipeline, function) : function;
+    LIST_EACH (pass, c->options->passes)
+        function = pipeline_run_pass(&c->pipeline, pass, &c->options->targets.items[0], function);
+    return function;
+}
+
+// ---- From there, for each target ----
+
+static CodegenJob schedule(const Compilation *c, const Target *target) {
+    CodegenJob job = {c->arena, target, .time_stages = c->pipeline.time_passes};
+    LIST_EACH (entry, c->entries) {
+        bool is_scheduled = entry.function->stage == STAGE_KERNELS;
+        LIST_PUSH(c->arena, job.entries,
+                  is_scheduled ? entry.function : pipeline_schedule(&c->pipeline, target, entry.function));
+    }
+    return job;
+}
+
+static Status print_module(const Compilation *c, FILE *stream) {
+    ModuleDescriptor module = {
+        .compiler = GPK_VERSION,
+        .entries = ARENA_ARRAY(c->arena, EntryDescriptor, c->entries.count),
+        .targets = ARENA_ARRAY(c->arena, TargetDescriptor, c->options->targets.count),
+    };
+    LIST_EACH (entry, c->entries) module.entries[module.entry_count++] = describe_entry(c->arena, &entry);
+    LIST_EACH (target, c->options->targets) {
+        CodegenJob job = schedule(c, &target);
+        if (!codegen_target(&job, &module.targets[module.target_count++])) return STATUS_USAGE;
+    }
+    Bytes bytes = container_write(&module);
+    if (!bytes.data) return out_of_memory();
+    fwrite(bytes.data, 1, bytes.size, stream);
+    free((void *)bytes.data);
+    return STATUS_SUCCESS;
+}
+
+static void print_kernels(const CodegenJob *job, FILE *stream) {
+    LIST_EACH (function, job->entries) function_print(stream, function);
+}
+
+static void print_each_target(const Compilation *c, void (*print)(const CodegenJob *, FILE *), FILE *stream) {
+    LIST_EACH (target, c->options->targets) {
+        CodegenJob job = schedule(c, &target);
+        print(&job, stream);
+    }
+}
+
+static Status print_result(const Compilation *c, FILE *stream) {
+    switch (c->options->emit) {
+    case EMIT_MODULE: return print_module(c, stream);
+    case EMIT_PTX: print_each_target(c, codegen_print_ptx, stream); break;
+    case EMIT_LLVM: print_each_target(c, codegen_print_llvm, stream); break;
+    case EMIT_KERNELS: print_each_target(c, print_kernels, stream); break;
+    case EMIT_IR:
+        LIST_EACH (entry, c->entries) function_print(stream, entry.function);
+        break;
+    case EMIT_NONE: break;
+    }
+    return STATUS_SUCCESS;
+}
+
+// ---- Outputs ----
+
+static Status print_dependencies(const Compilation *c, FILE *stream) {
+    describe_dependencies(stream, &c->program);
+    return STATUS_SUCCESS;
+}
+
+// Nothing reaches `path` until all of it is known.
+static Status produce(const Compilation *c, Status (*print)(const Compilation *, FILE *), const char *path) {
+    char *data = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&data, &size);
+    if (!stream) return out_of_memory();
+    Status status = print(c, stream);
+    bool is_cut_short = ferror(stream);
+    if (fclose(stream) != 0 || is_cut_short) status = out_of_memory();
+    if (status == STATUS_SUCCESS) status = output_write(c->arena, path, (Bytes){data, size});
+    free(data);
+    return status;
+}
+
+Status compile(Arena *arena, const Options *options) {
+    Compilation c = {arena, options, {arena, stderr}, options->pipeline};
+    Status status = read_program(&c);
+    if (status != STATUS_SUCCESS) return status;
+
+    if (options->output || options->explain)
+        for (int i = 0; i < c.entries.count; i++)
+            c.entries.items[i].function = optimize(&c, c.entries.items[i].function);
+    if (options->output)
+        status = produce(&c, print_result, options->output);
+    else if (options->explain)
+        LIST_EACH (target, options->targets) schedule(&c, &target);
+    return status == STATUS_SUCCESS && options->dependencies ? produce(&c, print_dependencies, options->dependencies)
+                                                             : status;
+}

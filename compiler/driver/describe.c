@@ -1,0 +1,42 @@
+#include "driver/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
+static ValueDescriptor *describe_ports(Arena *arena, Ports ports) {
+    ValueDescriptor *values = ARENA_ARRAY(arena, ValueDescriptor, ports.count);
+    for (int i = 0; i < ports.count; i++) {
+        const Port *port = &ports.items[i];
+        values[i] = (ValueDescriptor){port->name,
+                                      {scalar_name(port->scalar), port->rank},
+                                      port->spelling,
+                                      port->has_default,
+                                      .default_data = {port->default_data, port->default_bytes}};
+        _Static_assert(sizeof values->default_shape == sizeof port->default_shape, "the ranks' limits differ");
+        memcpy(values[i].default_shape, port->default_shape, sizeof port->default_shape);
+    }
+    return values;
+}
+
+EntryDescriptor describe_entry(Arena *arena, const Entry *entry) {
+    return (EntryDescriptor){
+        .name = entry->name,
+        .doc = entry->doc,
+        .is_test = entry->is_test,
+        .parameters = describe_ports(arena, entry->parameters),
+        .results = describe_ports(arena, entry->results),
+        .parameter_count = entry->parameters.count,
+        .result_count = entry->results.count,
+    };
+}
+
+void describe_dependencies(FILE *stream, const Program *program) {
+    LIST_EACH (dependency, program->dependencies) {
+        if (dependency.text)
+            fprintf(stream, "%016" PRIx64, (uint64_t)XXH3_64bits(dependency.text, dependency.length));
+        else
+            fputs("----------------", stream);
+        fwrite(dependency.path, 1, strlen(dependency.path) + 1, stream);
+    }
+}

@@ -1,0 +1,10 @@
+// What the checker knows of a program, in the forms that the runtime and the runner read.
+#pragma once
+#include "check/check.h"
+#include "core/descriptor.h"
+
+EntryDescriptor describe_entry(Arena *arena, const Entry *entry);
+
+// For each source that was read or looked for: 16 hex digits of the XXH3 hash of its bytes, or 16 `-` if it is not
+// there; its path; and a NUL.
+void describe_dependencies(FILE *stream, const Program *program);

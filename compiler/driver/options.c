@@ -1,0 +1,235 @@
+#include "driver/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: gpkc FILE [OPTION...]\n"
+    "Compile a .gpk program. By default, write a module for cpu and sm_80 to the current folder.\n"
+    "\n"
+    "  --target LIST        targets, with commas between: cpu, sim, sm_75 and later\n"
+    "  --emit KIND          module, or to standard output: ptx, llvm, ir (after fusion) or kernels (after\n"
+    "                       scheduling); none only checks the program\n"
+    "  -o FILE              where to write; - is standard output\n"
+    "  -I FOLDER            where to look for imports\n"
+    "  -D NAME=VALUE        replace the value of a const of the main file\n"
+    "  --explain            say how the program became kernels; writes a module only with -o\n"
+    "  --unchecked          drop bounds checks\n"
+    "  --no-fuse, --no-tile leave out an optimisation, to compare results and timings\n"
+    "  --tests              compile the file's test blocks instead of its entries\n"
+    "  --dependencies FILE  list the sources that were read or looked for, with their hashes\n"
+    "  --help, --version\n"
+    "\n"
+    "For work on the compiler. FILE may also be IR as text, with a name that ends in .ir:\n"
+    "  --force FORM         take this form of a kernel wherever the sizes would choose among several\n"
+    "  --print-after PASS   write the IR after a pass, or after all, to standard error\n"
+    "  --pass PASS          run only the passes that are named so, and write the IR\n"
+    "  --time-passes        write the time of each stage to standard error\n"
+    "\n"
+    "Exit status: 0 for success, 1 for an error in the program, 2 for a wrong command line or an unusable file.\n";
+
+static const char *const emit_names[] = {[EMIT_MODULE] = "module", [EMIT_PTX] = "ptx",         [EMIT_LLVM] = "llvm",
+                                         [EMIT_IR] = "ir",         [EMIT_KERNELS] = "kernels", [EMIT_NONE] = "none"};
+
+typedef enum {
+    FLAG_UNKNOWN = '?',
+    FLAG_LACKS_VALUE = ':',
+    FLAG_INPUT = 1,
+    FLAG_OUTPUT = 'o',
+    FLAG_INCLUDE = 'I',
+    FLAG_DEFINE = 'D',
+    FLAG_HELP = 'h',
+    FLAG_VERSION = 256,
+    FLAG_TARGET,
+    FLAG_EMIT,
+    FLAG_EXPLAIN,
+    FLAG_UNCHECKED,
+    FLAG_NO_FUSE,
+    FLAG_NO_TILE,
+    FLAG_TESTS,
+    FLAG_DEPENDENCIES,
+    FLAG_FORCE,
+    FLAG_PRINT_AFTER,
+    FLAG_PASS,
+    FLAG_TIME_PASSES,
+} Flag;
+
+static const struct option long_flags[] = {
+    {"help", no_argument, NULL, FLAG_HELP},
+    {"version", no_argument, NULL, FLAG_VERSION},
+    {"target", required_argument, NULL, FLAG_TARGET},
+    {"emit", required_argument, NULL, FLAG_EMIT},
+    {"explain", no_argument, NULL, FLAG_EXPLAIN},
+    {"unchecked", no_argument, NULL, FLAG_UNCHECKED},
+    {"no-fuse", no_argument, NULL, FLAG_NO_FUSE},
+    {"no-tile", no_argument, NULL, FLAG_NO_TILE},
+    {"tests", no_argument, NULL, FLAG_TESTS},
+    {"dependencies", required_argument, NULL, FLAG_DEPENDENCIES},
+    {"force", required_argument, NULL, FLAG_FORCE},
+    {"print-after", required_argument, NULL, FLAG_PRINT_AFTER},
+    {"pass", required_argument, NULL, FLAG_PASS},
+    {"time-passes", no_argument, NULL, FLAG_TIME_PASSES},
+    {0},
+};
+
+typedef struct {
+    Arena *arena;
+    Options *options;
+    bool has_emit;
+    const char *answer; // to `--help` or `--version`
+} Parser;
+
+Status usage_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gpkc: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return STATUS_USAGE;
+}
+
+static bool has_suffix(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+// ---- One option at a time ----
+
+static Status add_target(Parser *parser, const char *name) {
+    Target target;
+    if (!target_find(name, &target)) return usage_error("unknown target `%s`; the targets are %s", name, target_names);
+    LIST_EACH (earlier, parser->options->targets)
+        if (strcmp(earlier.name, name) == 0) return STATUS_SUCCESS;
+    LIST_PUSH(parser->arena, parser->options->targets, target);
+    return STATUS_SUCCESS;
+}
+
+static Status add_targets(Parser *parser, const char *list) {
+    Status status = STATUS_SUCCESS;
+    for (char *rest = arena_text(parser->arena, list, strlen(list)); rest && status == STATUS_SUCCESS;)
+        status = add_target(parser, strsep(&rest, ","));
+    return status;
+}
+
+static Status set_emit(Parser *parser, const char *name) {
+    parser->has_emit = true;
+    for (int kind = 0; kind < COUNT_OF(emit_names); kind++) {
+        parser->options->emit = (Emit)kind;
+        if (strcmp(name, emit_names[kind]) == 0) return STATUS_SUCCESS;
+    }
+    return usage_error("cannot emit `%s`; the kinds are module, ptx, llvm, ir, kernels and none", name);
+}
+
+static Status add_definition(Parser *parser, const char *text) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text) return usage_error("-D takes NAME=VALUE, not `%s`", text);
+    Definition definition = {arena_text(parser->arena, text, equals - text), equals + 1};
+    LIST_PUSH(parser->arena, parser->options->check.definitions, definition);
+    return STATUS_SUCCESS;
+}
+
+static Status require_pass(Parser *parser, const char *name) {
+    if (pipeline_has_pass(name)) return STATUS_SUCCESS;
+    return usage_error("unknown pass `%s`; the passes are %s", name, pipeline_pass_names(parser->arena));
+}
+
+static Status set_path(const char **path, const char *what, const char *value) {
+    if (*path) return usage_error("there can be only one %s, but both `%s` and `%s` are given", what, *path, value);
+    if (!*value) return usage_error("the name of the %s is empty", what);
+    *path = value;
+    return STATUS_SUCCESS;
+}
+
+// `word` is the last one that was read.
+static Status take_flag(Parser *parser, Flag flag, const char *value, const char *word) {
+    Options *options = parser->options;
+    PassOptions *passes = &options->pipeline.options;
+    switch (flag) {
+    case FLAG_UNKNOWN:
+        if (optopt > 0 && optopt < FLAG_VERSION) word = arena_format(parser->arena, "-%c", optopt);
+        return usage_error("unknown option `%s`; see gpkc --help", word);
+    case FLAG_LACKS_VALUE: return usage_error("the option `%s` needs a value", word);
+    case FLAG_INPUT: return set_path(&options->input, "input file", value);
+    case FLAG_OUTPUT: return set_path(&options->output, "output file", value);
+    case FLAG_DEPENDENCIES: return set_path(&options->dependencies, "dependency file", value);
+    case FLAG_INCLUDE: LIST_PUSH(parser->arena, options->check.include_folders, value); break;
+    case FLAG_DEFINE: return add_definition(parser, value);
+    case FLAG_HELP: parser->answer = help; break;
+    case FLAG_VERSION: parser->answer = "gpkc " GPK_VERSION "\n"; break;
+    case FLAG_TARGET: return add_targets(parser, value);
+    case FLAG_EMIT: return set_emit(parser, value);
+    case FLAG_EXPLAIN: options->explain = true; break;
+    case FLAG_UNCHECKED: passes->unchecked = true; break;
+    case FLAG_NO_FUSE: passes->no_fuse = true; break;
+    case FLAG_NO_TILE: passes->no_tile = true; break;
+    case FLAG_TESTS: options->check.with_tests = true; break;
+    case FLAG_FORCE: LIST_PUSH(parser->arena, passes->forced, value); break;
+    case FLAG_TIME_PASSES: options->pipeline.time_passes = true; break;
+    case FLAG_PRINT_AFTER:
+        options->pipeline.print_after = value;
+        return strcmp(value, "all") == 0 ? STATUS_SUCCESS : require_pass(parser, value);
+    case FLAG_PASS: LIST_PUSH(parser->arena, options->passes, value); return require_pass(parser, value);
+    }
+    return STATUS_SUCCESS;
+}
+
+// ---- The options together ----
+
+static const char *default_module_path(Arena *arena, const char *input) {
+    const char *name = basename(input), *dot = strrchr(name, '.');
+    return arena_format(arena, "%.*s.gpkm", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+static Status settle_output(Parser *parser) {
+    Options *options = parser->options;
+    if (options->passes.count) {
+        if (parser->has_emit && options->emit != EMIT_IR) return usage_error("--pass emits only IR");
+        options->emit = EMIT_IR;
+    }
+    if (options->emit == EMIT_NONE)
+        return options->output ? usage_error("--emit none has nothing for -o") : STATUS_SUCCESS;
+    if (!options->output && options->emit != EMIT_MODULE) options->output = "-";
+    if (!options->output && !options->explain) options->output = default_module_path(parser->arena, options->input);
+    return STATUS_SUCCESS;
+}
+
+static Status settle_targets(Parser *parser) {
+    Options *options = parser->options;
+    bool writes_module = options->emit == EMIT_MODULE && options->output;
+    if (options->targets.count == 0) return add_targets(parser, writes_module ? "cpu,sm_80" : "sm_80");
+    if (options->emit == EMIT_PTX &&
+        (options->targets.count > 1 || options->targets.items[0].backend != BACKEND_NVIDIA))
+        return usage_error("--emit ptx needs one NVIDIA target, such as --target sm_90");
+    return STATUS_SUCCESS;
+}
+
+static Status settle(Parser *parser) {
+    Options *options = parser->options;
+    if (!options->input) return usage_error("no input file; see gpkc --help");
+    if (has_suffix(options->input, ".gpkm"))
+        return usage_error("%s is a compiled module; `gpk run` and `gpk info` take it", options->input);
+    options->input_is_ir = has_suffix(options->input, ".ir");
+    if (options->input_is_ir && options->check.definitions.count)
+        return usage_error("IR has no const for -D to replace");
+    if (options->explain) options->pipeline.options.explanation = stdout;
+    Status status = settle_output(parser);
+    return status == STATUS_SUCCESS ? settle_targets(parser) : status;
+}
+
+bool options_parse(Arena *arena, int count, char **words, Options *options, Status *status) {
+    Parser parser = {arena, options};
+    *options = (Options){0};
+    *status = STATUS_SUCCESS;
+    for (int flag; *status == STATUS_SUCCESS && (flag = getopt_long(count, words, "-:o:I:D:h", long_flags, NULL)) >= 0;)
+        *status = take_flag(&parser, (Flag)flag, optarg, words[optind - 1]);
+    for (int i = optind; *status == STATUS_SUCCESS && i < count; i++) // what follows `--`
+        *status = take_flag(&parser, FLAG_INPUT, words[i], words[i]);
+    if (*status != STATUS_SUCCESS) return false;
+    if (parser.answer) {
+        fputs(parser.answer, stdout);
+        return false;
+    }
+    *status = settle(&parser);
+    return *status == STATUS_SUCCESS;
+}
