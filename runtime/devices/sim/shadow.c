@@ -1,0 +1,127 @@
+#include "devices/sim/shadow.h"
+#include <stdlib.h>
+
+// ---- Pages ----
+
+static int lowest_plane(unsigned planes) { return __builtin_ctz(planes); }
+
+void shadow_forget(Shadow *shadow) {
+    while (shadow->first) {
+        Page *page = shadow->first;
+        shadow->first = page->next;
+        *page->home = NULL;
+        for (unsigned planes = page->present; planes; planes &= planes - 1) free(page->planes[lowest_plane(planes)]);
+        free(page);
+    }
+}
+
+static bool add_page(Shadow *shadow, Page **home, int cell_shift) {
+    Page *page = malloc(sizeof *page);
+    if (!page) return false;
+    *page = (Page){.cell_shift = cell_shift, .home = home, .next = shadow->first};
+    *home = shadow->first = page;
+    return true;
+}
+
+static bool split_cells(Page *page, int cell_shift) {
+    size_t cells = PAGE_BYTES >> cell_shift;
+    for (unsigned planes = page->present; planes; planes &= planes - 1) {
+        Stamp *plane = reallocarray(page->planes[lowest_plane(planes)], cells, sizeof *plane);
+        if (!plane) return false;
+        for (size_t cell = cells; cell-- > 0;) plane[cell] = plane[cell >> (page->cell_shift - cell_shift)];
+        page->planes[lowest_plane(planes)] = plane;
+    }
+    page->cell_shift = cell_shift;
+    return true;
+}
+
+// The access's page, with cells no wider than it. NULL if memory ran out.
+static Page *page_for(Shadow *shadow, const Access *access) {
+    Page **home = &access->region->pages[access->offset / PAGE_BYTES];
+    int shift = __builtin_ctz(access->bytes);
+    if (!*home && !add_page(shadow, home, shift)) return NULL;
+    return (*home)->cell_shift <= shift || split_cells(*home, shift) ? *home : NULL;
+}
+
+static Stamp cell_get(const Page *page, int plane, size_t cell) {
+    return page->planes[plane] ? page->planes[plane][cell] : 0;
+}
+
+static bool add_plane(Page *page, int plane) {
+    page->planes[plane] = calloc(PAGE_BYTES >> page->cell_shift, sizeof(Stamp));
+    if (page->planes[plane]) page->present |= 1u << plane;
+    return page->planes[plane];
+}
+
+static inline bool cell_set(Page *page, int plane, size_t cell, Stamp stamp) {
+    if (!page->planes[plane] && !add_plane(page, plane)) return false;
+    page->planes[plane][cell] = stamp;
+    return true;
+}
+
+// ---- Races ----
+
+enum {
+    LOADS = 3 << 2 * ACCESS_LOAD,
+    STORES = 3 << 2 * ACCESS_STORE,
+    RACING_STORES = 3 << 2 * ACCESS_RACING_STORE,
+    ATOMIC_LOADS = 3 << 2 * ACCESS_ATOMIC_LOAD,
+    ATOMIC_WRITES = 3 << 2 * ACCESS_ATOMIC_STORE | 3 << 2 * ACCESS_ATOMIC_UPDATE,
+};
+
+// The planes whose accesses one of each kind must follow.
+static const unsigned conflicts[] = {
+    [ACCESS_LOAD] = STORES | RACING_STORES | ATOMIC_WRITES,
+    [ACCESS_STORE] = STORES | LOADS | RACING_STORES | ATOMIC_LOADS | ATOMIC_WRITES,
+    [ACCESS_RACING_STORE] = STORES | LOADS | ATOMIC_LOADS | ATOMIC_WRITES,
+    [ACCESS_ATOMIC_LOAD] = STORES | RACING_STORES,
+    [ACCESS_ATOMIC_STORE] = STORES | LOADS | RACING_STORES,
+    [ACCESS_ATOMIC_UPDATE] = STORES | LOADS | RACING_STORES,
+};
+
+// `displaced` was the latest of its kind, and the thread does not follow it.
+static bool keep_farthest(Order *order, const Clock *clock, Page *page, int plane, size_t cell, Stamp displaced) {
+    Stamp own = clock->horizon.own, farthest = cell_get(page, plane, cell);
+    bool stays = farthest && order_distance(order, farthest, own) > order_distance(order, displaced, own) &&
+                 !order_follows(order, clock, farthest, ORDER_NO_EFFORT);
+    return stays || cell_set(page, plane, cell, displaced);
+}
+
+static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell) {
+    // The latest access of this kind followed the last store, so whoever follows it does too. Under a lock that is
+    // the previous holder, who is near in the graph however long ago the store was.
+    int plane = 2 * (int)access->kind;
+    Stamp latest = cell_get(page, plane, cell);
+    bool follows_latest = latest && order_follows(order, clock, latest, ORDER_LITTLE_EFFORT);
+    unsigned rivals = page->present & conflicts[access->kind] & (follows_latest ? ~STORES : ~0);
+    for (; rivals; rivals &= rivals - 1) {
+        Stamp rival = page->planes[lowest_plane(rivals)][cell];
+        if (rival && !order_follows(order, clock, rival, ORDER_FULL_EFFORT))
+            return (Verdict){VERDICT_RACE, lowest_plane(rivals) / 2, rival};
+    }
+    if (access->kind == ACCESS_STORE)
+        for (unsigned all = page->present; all; all &= all - 1) page->planes[lowest_plane(all)][cell] = 0;
+    else if (latest && !follows_latest && !keep_farthest(order, clock, page, plane + 1, cell, latest))
+        return (Verdict){VERDICT_NO_MEMORY};
+    return (Verdict){cell_set(page, plane, cell, access->stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY};
+}
+
+// An atomic store replaces what the address passes on, and an update adds to it, which is what makes chains.
+static bool pass_events(Order *order, Clock *clock, AccessKind kind, Page *page, size_t cell) {
+    Event before = (Event)cell_get(page, PLANE_RELEASED, cell), after = before;
+    if (access_reads(kind)) clock->observed = order_join(order, clock->observed, before);
+    if (access_writes(kind)) after = order_join(order, access_reads(kind) ? before : 0, clock->released);
+    return (after == before || cell_set(page, PLANE_RELEASED, cell, after)) && !order->exhausted;
+}
+
+Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access) {
+    Page *page = page_for(shadow, access);
+    if (!page) return (Verdict){VERDICT_NO_MEMORY};
+    size_t first = access->offset % PAGE_BYTES >> page->cell_shift, end = first + (access->bytes >> page->cell_shift);
+    for (size_t cell = first; cell < end; cell++) {
+        Verdict verdict = record_in_cell(order, clock, access, page, cell);
+        if (verdict.outcome != VERDICT_FINE) return order->exhausted ? (Verdict){VERDICT_NO_MEMORY} : verdict;
+    }
+    bool fine = !access_is_atomic(access->kind) || pass_events(order, clock, access->kind, page, first);
+    return (Verdict){fine ? VERDICT_FINE : VERDICT_NO_MEMORY};
+}
