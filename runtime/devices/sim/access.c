@@ -144,6 +144,6 @@ void access_perform(SimThread *view, void *address, uint32_t bytes, uint32_t kin
         log_in_warp(&request, true);
     else
         count_global(&request, &access);
-    if (access_is_atomic(kind) && deadlock_is_reached(thread, address, bytes))
+    if (access_is_atomic(kind) && deadlock_is_reached(thread, address))
         fault(&request, "deadlock", " is repeated, but every running block waits and nothing changes");
 }

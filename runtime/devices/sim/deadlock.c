@@ -13,17 +13,16 @@ static bool all_blocks_spin(const Grid *grid) {
     return true;
 }
 
-bool deadlock_is_reached(Thread *thread, const void *address, uint32_t bytes) {
+bool deadlock_is_reached(Thread *thread, const char *address) {
     Grid *grid = thread->grid;
     Watch *watch = &grid->watch;
-    if (watch->progressed || memcmp(watch->address, watch->before, watch->bytes) != 0) {
+    if (watch->progressed || memcmp(watch->word, &watch->before, sizeof watch->before) != 0) {
         watch->progressed = false;
         watch->idle_atomics = 0;
         for (int seat = 0; seat < RESIDENT_BLOCKS; seat++) grid->blocks[seat].idle_atomics = 0;
     }
-    watch->address = address;
-    watch->bytes = bytes;
-    memcpy(watch->before, address, bytes);
+    watch->word = address - (uintptr_t)address % sizeof watch->before;
+    memcpy(&watch->before, watch->word, sizeof watch->before);
     thread->block->idle_atomics++;
     return ++watch->idle_atomics > IDLE_ATOMICS && all_blocks_spin(grid);
 }

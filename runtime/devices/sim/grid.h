@@ -81,10 +81,9 @@ typedef struct {
 typedef struct {
     bool progressed;
     uint64_t idle_atomics;
-    // The last atomic, and what its bytes held before it.
-    const void *address;
-    uint32_t bytes;
-    unsigned char before[MAX_ACCESS_BYTES];
+    // The aligned word around the last atomic, and what it held before it.
+    const char *word;
+    uint64_t before;
 } Watch;
 
 enum { MAX_FIBERS = RESIDENT_BLOCKS * MAX_THREADS, REGION_HINTS = 64 };
@@ -174,4 +173,4 @@ void meeting_leave(Thread *thread);
 // ---- deadlock.c ----
 
 // Notes an atomic that the thread is about to make, and says whether every resident block is stuck.
-bool deadlock_is_reached(Thread *thread, const void *address, uint32_t bytes);
+bool deadlock_is_reached(Thread *thread, const char *address);

@@ -63,20 +63,27 @@ static inline bool cell_set(Page *page, int plane, size_t cell, Stamp stamp) {
 
 enum {
     LOADS = 3 << 2 * ACCESS_LOAD,
-    STORES = 3 << 2 * ACCESS_STORE,
     RACING_STORES = 3 << 2 * ACCESS_RACING_STORE,
     ATOMIC_LOADS = 3 << 2 * ACCESS_ATOMIC_LOAD,
     ATOMIC_WRITES = 3 << 2 * ACCESS_ATOMIC_STORE | 3 << 2 * ACCESS_ATOMIC_UPDATE,
 };
 
-// The planes whose accesses one of each kind must follow.
+// The planes whose accesses one of each kind must follow. All must also follow the last ordinary store.
 static const unsigned conflicts[] = {
-    [ACCESS_LOAD] = STORES | RACING_STORES | ATOMIC_WRITES,
-    [ACCESS_STORE] = STORES | LOADS | RACING_STORES | ATOMIC_LOADS | ATOMIC_WRITES,
-    [ACCESS_RACING_STORE] = STORES | LOADS | ATOMIC_LOADS | ATOMIC_WRITES,
-    [ACCESS_ATOMIC_LOAD] = STORES | RACING_STORES,
-    [ACCESS_ATOMIC_STORE] = STORES | LOADS | RACING_STORES,
-    [ACCESS_ATOMIC_UPDATE] = STORES | LOADS | RACING_STORES,
+    [ACCESS_LOAD] = RACING_STORES | ATOMIC_WRITES,
+    [ACCESS_STORE] = LOADS | RACING_STORES | ATOMIC_LOADS | ATOMIC_WRITES,
+    [ACCESS_RACING_STORE] = LOADS | ATOMIC_LOADS | ATOMIC_WRITES,
+    [ACCESS_ATOMIC_LOAD] = RACING_STORES,
+    [ACCESS_ATOMIC_STORE] = LOADS | RACING_STORES,
+    [ACCESS_ATOMIC_UPDATE] = LOADS | RACING_STORES,
+};
+
+// The planes whose accesses one of each kind stands for from then on. An atomic read comes after the writes that it
+// observes, fence or no fence, which is what lets the last block to arrive at a counter reset it with a plain store.
+static const unsigned replaces[] = {
+    [ACCESS_STORE] = (1 << PLANE_COUNT) - 1,
+    [ACCESS_ATOMIC_LOAD] = ATOMIC_WRITES,
+    [ACCESS_ATOMIC_UPDATE] = ATOMIC_WRITES,
 };
 
 // `displaced` was the latest of its kind, and the thread does not follow it.
@@ -87,21 +94,32 @@ static bool keep_farthest(Order *order, const Clock *clock, Page *page, int plan
     return stays || cell_set(page, plane, cell, displaced);
 }
 
-static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell) {
-    // The latest access of this kind followed the last store, so whoever follows it does too. Under a lock that is
-    // the previous holder, who is near in the graph however long ago the store was.
-    int plane = 2 * (int)access->kind;
-    Stamp latest = cell_get(page, plane, cell);
-    bool follows_latest = latest && order_follows(order, clock, latest, ORDER_LITTLE_EFFORT);
-    unsigned rivals = page->present & conflicts[access->kind] & (follows_latest ? ~STORES : ~0);
-    for (; rivals; rivals &= rivals - 1) {
+// Every other access in a history followed its store, so whoever follows one of them follows the store too. Under a
+// lock that is the previous holder, who is near in the graph however long ago the store was.
+static inline Verdict find_race(Order *order, const Clock *clock, const Page *page, size_t cell, AccessKind kind,
+                                bool follows_another) {
+    for (unsigned rivals = page->present & conflicts[kind]; rivals; rivals &= rivals - 1) {
         Stamp rival = page->planes[lowest_plane(rivals)][cell];
-        if (rival && !order_follows(order, clock, rival, ORDER_FULL_EFFORT))
+        if (!rival) continue;
+        if (!order_follows(order, clock, rival, ORDER_FULL_EFFORT))
             return (Verdict){VERDICT_RACE, lowest_plane(rivals) / 2, rival};
+        follows_another = true;
     }
-    if (access->kind == ACCESS_STORE)
-        for (unsigned all = page->present; all; all &= all - 1) page->planes[lowest_plane(all)][cell] = 0;
-    else if (latest && !follows_latest && !keep_farthest(order, clock, page, plane + 1, cell, latest))
+    Stamp store = follows_another ? 0 : cell_get(page, 2 * ACCESS_STORE, cell);
+    if (store && !order_follows(order, clock, store, ORDER_FULL_EFFORT))
+        return (Verdict){VERDICT_RACE, ACCESS_STORE, store};
+    return (Verdict){VERDICT_FINE};
+}
+
+static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell) {
+    int plane = 2 * (int)access->kind;
+    Stamp latest = replaces[access->kind] >> plane & 1 ? 0 : cell_get(page, plane, cell);
+    bool follows_latest = latest && order_follows(order, clock, latest, ORDER_LITTLE_EFFORT);
+    Verdict verdict = find_race(order, clock, page, cell, access->kind, follows_latest);
+    if (verdict.outcome != VERDICT_FINE) return verdict;
+    for (unsigned replaced = page->present & replaces[access->kind]; replaced; replaced &= replaced - 1)
+        page->planes[lowest_plane(replaced)][cell] = 0;
+    if (latest && !follows_latest && !keep_farthest(order, clock, page, plane + 1, cell, latest))
         return (Verdict){VERDICT_NO_MEMORY};
     return (Verdict){cell_set(page, plane, cell, access->stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY};
 }
