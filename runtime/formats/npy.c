@@ -73,14 +73,30 @@ static bool convert_element(const NpyHeader *header, void *element, int64_t nth,
            refuse_value(header, element, number, array, position, failure);
 }
 
+// Whether the file holds elements of that type just as an Array does.
+static bool is_laid_out_as(const NpyHeader *header, gpk_type type) {
+    return !header->is_long_double && header->layout.type == type && !header->is_big_endian && !header->is_column_major;
+}
+
+static bool convert_piece(const NpyHeader *header, void *piece, int64_t first, int64_t length, Array *array,
+                          Failure *failure) {
+    // From NumPy's usual float to a GPU's is common enough for a loop of its own.
+    if (is_laid_out_as(header, GPK_F64) && array->type == GPK_F32) {
+        float *elements = array_element(array, first);
+        for (int64_t i = 0; i < length; i++) elements[i] = (float)((const double *)piece)[i];
+        return true;
+    }
+    for (int64_t i = 0; i < length; i++)
+        if (!convert_element(header, (char *)piece + i * header->element_size, first + i, array, failure)) return false;
+    return true;
+}
+
 static bool read_converted(FILE *file, const NpyHeader *header, Array *array, Failure *failure) {
-    _Alignas(Number) uint8_t piece[PIECE * sizeof(Number)];
+    double piece[PIECE * sizeof(Number) / sizeof(double)];
     for (int64_t first = 0, count = array_count(array); first < count; first += PIECE) {
-        size_t length = count - first < PIECE ? count - first : PIECE;
-        if (fread(piece, header->element_size, length, file) != length) return cut_short(file, failure);
-        for (size_t i = 0; i < length; i++)
-            if (!convert_element(header, piece + i * header->element_size, first + (int64_t)i, array, failure))
-                return false;
+        int64_t length = count - first < PIECE ? count - first : PIECE;
+        if (fread(piece, header->element_size, length, file) != (size_t)length) return cut_short(file, failure);
+        if (!convert_piece(header, piece, first, length, array, failure)) return false;
     }
     return true;
 }
@@ -90,20 +106,16 @@ static bool read_unchanged(FILE *file, Array *array, Failure *failure) {
     return fread(array->elements, gpk_type_size(array->type), count, file) == count || cut_short(file, failure);
 }
 
-// NumPy's `True` may be any byte but 0, and gpk's is 1, so booleans are always converted.
-static bool needs_conversion(const NpyHeader *header, gpk_type type) {
-    return header->is_long_double || header->layout.type != type || type == GPK_BOOL || header->is_big_endian ||
-           header->is_column_major;
-}
-
 static bool npy_read(FILE *file, const gpk_value_info *parameter, Array *array, Failure *failure) {
     NpyHeader header;
     if (!npy_header_read(file, &header, failure) || !check_length(file, &header, failure)) return false;
     *array = header.layout;
     array->type = parameter->type;
     if (!array_allocate(array, failure)) return false;
-    bool ok = needs_conversion(&header, array->type) ? read_converted(file, &header, array, failure)
-                                                     : read_unchanged(file, array, failure);
+    // NumPy's `True` may be any byte but 0, and gpk's is 1, so booleans are always converted.
+    bool ok = is_laid_out_as(&header, array->type) && array->type != GPK_BOOL
+                  ? read_unchanged(file, array, failure)
+                  : read_converted(file, &header, array, failure);
     if (!ok || getc(file) == EOF) return ok;
     return failure_set(failure, "it goes on after its array; save each array in a file of its own");
 }

@@ -65,22 +65,34 @@ static uint64_t next_bits(uint64_t *state) {
     return bits ^ bits >> 31;
 }
 
-static void draw_float(gpk_type type, const Range *range, uint64_t *state, void *element) {
-    do { // again, where the value was rounded up to the end that the range leaves out
-        double fraction = (double)(int64_t)(next_bits(state) >> 11) * 0x1p-53;
-        number_store(type, range->low + fraction * (range->high - range->low), element);
-    } while (number_load(type, element) >= range->high);
+// Returns what the element then holds. Benchmarks ask for gigabytes of the wide types, so those avoid a Number.
+static double store_rounded(gpk_type type, double value, void *element) {
+    if (type == GPK_F32) return *(float *)element = (float)value;
+    if (type == GPK_F64) return *(double *)element = value;
+    number_store(type, value, element);
+    return (double)number_load(type, element);
 }
 
 static void fill_floats(Array *array, const Range *range, uint64_t state) {
-    for (int64_t i = 0, count = array_count(array); i < count; i++)
-        draw_float(array->type, range, &state, array_element(array, i));
+    double low = (double)range->low, high = (double)range->high;
+    size_t size = gpk_type_size(array->type);
+    char *element = array->elements, *end = array_element(array, array_count(array));
+    while (element < end) {
+        double fraction = (double)(int64_t)(next_bits(&state) >> 11) * 0x1p-53;
+        double value = store_rounded(array->type, (1 - fraction) * low + fraction * high, element);
+        if (value >= low && value < high) element += size; // else it was rounded out of the range, and is drawn again
+    }
 }
 
 static void fill_integers(Array *array, const Range *range, uint64_t state) {
     unsigned __int128 span = (unsigned __int128)(range->high - range->low);
-    for (int64_t i = 0, count = array_count(array); i < count; i++)
-        number_store(array->type, range->low + (uint64_t)(next_bits(&state) * span >> 64), array_element(array, i));
+    uint64_t low = (uint64_t)(__int128)range->low;
+    size_t size = gpk_type_size(array->type);
+    for (char *element = array->elements, *end = array_element(array, array_count(array)); element < end;
+         element += size) {
+        uint64_t value = low + (uint64_t)(next_bits(&state) * span >> 64);
+        memcpy(element, &value, size); // its low bytes
+    }
 }
 
 bool random_read(const char *request, gpk_type type, uint64_t seed, int stream, Array *array, Failure *failure) {

@@ -31,8 +31,8 @@ static const Option table[] = {
     {"-D", "NAME=VALUE", FOR_COMPILER, TAKES_SOURCE, "replace the value of a `const`"},
     {"--unchecked", NULL, FOR_COMPILER, TAKES_SOURCE, "drop bounds checks"},
     {"--no-fuse", NULL, FOR_COMPILER, TAKES_SOURCE, "store arrays instead of fusing them, for comparison"},
-    {"--no-tile", NULL, FOR_COMPILER, TAKES_SOURCE, "use only the general schedule, for comparison"},
-    {"--force", "NAME", FOR_COMPILER, TAKES_SOURCE, "take this form of a schedule whatever the sizes, for testing"},
+    {"--no-tile", NULL, FOR_COMPILER, TAKES_SOURCE, "do not tile loops, for comparison"},
+    {"--force", "FORM", FOR_COMPILER, TAKES_SOURCE, "take this form of a kernel whatever the sizes, for testing"},
     {"--help", NULL, HELP, 0, "print this text"},
 };
 enum { OPTION_COUNT = sizeof table / sizeof *table, FIRST_LONG_CODE = 256 };
