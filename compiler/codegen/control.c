@@ -9,10 +9,6 @@ static void define_number(Emitter *e, const Op *op, LLVMValueRef number) {
     register_define(e, op_result(op), emit_resize(e, number, register_type(e, value_scalar(op_result(op)))));
 }
 
-static Registers registers_after_first(Registers registers) {
-    return (Registers){registers.items + 1, registers.count - 1};
-}
-
 // Emits `region` and jumps to `end` with its yields.
 static Edge emit_arm(Emitter *e, const Region *region, LLVMBasicBlockRef end) {
     Edge edge = edge_with(e, emit_region(e, region));

@@ -11,6 +11,10 @@ typedef LIST(LLVMValueRef) Registers;
 #define REGISTERS(...) ((Registers){(LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__}))})
 #define NO_REGISTERS ((Registers){0})
 
+static inline Registers registers_after_first(Registers registers) {
+    return (Registers){registers.items + 1, registers.count - 1};
+}
+
 typedef struct KernelBackend KernelBackend;
 typedef LIST(const char *) Names;
 
@@ -40,7 +44,7 @@ typedef struct {
     Values read_only; // pointers that nothing writes through while the kernel runs
     LLVMValueRef status;
     LLVMValueRef block; // where the backend keeps it in a register
-    Edges failures;     // the checks so far of the innermost `attempt` or else the kernel, each with its report
+    Edges failures;     // the checks so far of the innermost `attempt` or else of the kernel
     uint32_t point_count;
 } Kernel;
 

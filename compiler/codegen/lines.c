@@ -6,8 +6,11 @@
 // ptxas would stop optimising.
 enum { EMISSION_DIRECTIVES_ONLY = LLVMDWARFEmissionLineTablesOnly + 1 };
 
+// LLVM escapes what is not plain in a path, but ptxas ends the string at a quote even so.
 static LLVMMetadataRef file_of(Emitter *e, Place place) {
-    return LLVMDIBuilderCreateFile(e->unit->lines, WITH_LENGTH(place.file), WITH_LENGTH(""));
+    char *path = arena_text(e->arena, WITH_LENGTH(place.file));
+    for (char *quote = path; (quote = strchr(quote, '"'));) *quote = '\'';
+    return LLVMDIBuilderCreateFile(e->unit->lines, WITH_LENGTH(path), WITH_LENGTH(""));
 }
 
 static void start_unit(Emitter *e, Place place) {

@@ -22,8 +22,10 @@ static void append_comment(Text *text, const char *comment) {
     }
 }
 
-// LLVM leaves labels and an empty section for debugging information that it was not asked to write.
+// LLVM leaves labels and an empty section for debugging information that it was not asked to write, and
+// gives the line 0 to instructions that it has moved.
 static bool is_clutter(const char *line) {
+    if (strncmp(line, WITH_LENGTH("\t.loc\t")) == 0) return strncmp(strchr(line, ' '), WITH_LENGTH(" 0 ")) == 0;
     static const char *const starts[] = {"$L__tmp", "$L__func_", "\t.section\t.debug_macinfo"};
     for (int i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(line, WITH_LENGTH(starts[i])) == 0) return true;

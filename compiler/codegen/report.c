@@ -1,7 +1,8 @@
 // Sites, and how a kernel reports a failed check or a print through its KernelStatus.
 //
-// A check costs the kernel one branch. All checks of a kernel, or of an `attempt`, lead to a single copy of the code
-// that records a failure, and bring their report along in phis.
+// A check costs the kernel one branch. A check that fails sets the status's flag, and then takes its report, in phis,
+// to the one copy of the code that writes it. If the flag were set there too, LLVM would drop the check's own empty
+// block and fill the phis before the branch, on the path that does not fail.
 #include "codegen/emitter.h"
 
 Place place_at_hand(const Emitter *e) {
@@ -52,11 +53,9 @@ Registers emit_slots(Emitter *e, Values values) {
     return slots;
 }
 
-static Registers emit_report(Emitter *e, const char *message, Values values) {
-    Registers report = {0};
-    LIST_PUSH(e->arena, report, constant_i64(e, site_add(e, message, values) + 1));
-    push_slots(e, &report, values);
-    return report;
+static void push_report(Emitter *e, Registers *slots, const char *message, Values values) {
+    LIST_PUSH(e->arena, *slots, constant_i64(e, site_add(e, message, values) + 1));
+    push_slots(e, slots, values);
 }
 
 static LLVMValueRef update_status(Emitter *e, LLVMAtomicRMWBinOp operation, size_t offset, uint64_t number) {
@@ -81,7 +80,10 @@ void emit_kernel_check(Emitter *e, const Op *op) {
     emit_guard(e, operand_of(e, op, 0), failed);
     LLVMBasicBlockRef passed = LLVMGetInsertBlock(e->llvm);
     LLVMPositionBuilderAtEnd(e->llvm, failed);
-    LIST_PUSH(e->arena, e->kernel->failures, (Edge){failed, emit_report(e, op->message, values_from(op->operands, 1))});
+    Registers brought = {0};
+    LIST_PUSH(e->arena, brought, update_status(e, LLVMAtomicRMWBinOpXchg, offsetof(KernelStatus, failed), 1));
+    push_report(e, &brought, op->message, values_from(op->operands, 1));
+    LIST_PUSH(e->arena, e->kernel->failures, (Edge){failed, brought});
     LLVMPositionBuilderAtEnd(e->llvm, passed);
     e->kernel->descriptor.can_fail = true;
 }
@@ -95,16 +97,15 @@ bool emit_failures(Emitter *e) {
         LLVMBuildBr(e->llvm, record);
     }
     block_enter(e, record);
-    Registers report = emit_merge(e, failures.items, failures.count);
-    LLVMValueRef zero = constant_i64(e, 0);
-    LLVMValueRef earlier = update_status(e, LLVMAtomicRMWBinOpXchg, offsetof(KernelStatus, failed), 1);
-    write_report_if(e, LLVMBuildICmp(e->llvm, LLVMIntEQ, earlier, zero, ""), offsetof(KernelStatus, failure), zero,
-                    report);
+    Registers brought = emit_merge(e, failures.items, failures.count);
+    LLVMValueRef is_first = LLVMBuildIsNull(e->llvm, brought.items[0], "");
+    write_report_if(e, is_first, offsetof(KernelStatus, failure), constant_i64(e, 0), registers_after_first(brought));
     return true;
 }
 
 void emit_kernel_print(Emitter *e, const Op *op) {
-    Registers report = emit_report(e, op->message, op->operands);
+    Registers report = {0};
+    push_report(e, &report, op->message, op->operands);
     LLVMValueRef start = update_status(e, LLVMAtomicRMWBinOpAdd, offsetof(KernelStatus, log_used), report.count);
     LLVMValueRef end = LLVMBuildAdd(e->llvm, start, constant_i64(e, report.count), "");
     LLVMValueRef capacity = emit_field(e, e->i64, e->kernel->status, offsetof(KernelStatus, log_capacity));
