@@ -3,7 +3,7 @@ file(GLOB sim_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/devices/si
 add_library(sim_harness STATIC harness.c ${sim_sources} ${PROJECT_SOURCE_DIR}/runtime/devices/host.c)
 target_link_libraries(sim_harness PUBLIC gpk_container ${CMAKE_DL_LIBS})
 
-foreach(name addresses counts deadlock divergence patterns races speed)
+foreach(name addresses counts deadlock divergence oracle patterns races speed)
     add_executable(sim-${name} ${name}.c)
     target_link_libraries(sim-${name} PRIVATE sim_harness)
 endforeach()

@@ -29,7 +29,8 @@ KERNEL(overwrite_broadcast) {
 
 // The table's owner also makes the first atomic, which must not hide its store from the others.
 KERNEL(clear_then_add) {
-    if (self->thread == 0) STORE(WORDS(1), 0), ATOMIC_ADD(WORDS(1), 1);
+    if (self->thread == 0) STORE(WORDS(1), 0);
+    if (self->thread == 0) ATOMIC_ADD(WORDS(1), 1);
     synchronise(self, arguments[2]);
     ATOMIC_ADD(WORDS(1), 1);
 }

@@ -39,15 +39,14 @@ static _Noreturn void fault(const Request *request, const char *cause, const cha
                detail);
 }
 
-static _Noreturn void fault_race(const Request *request, Verdict verdict) {
+static _Noreturn void fault_race(const Request *request, Rival rival) {
     Grid *grid = request->thread->grid;
-    if (verdict.outcome == VERDICT_NO_MEMORY) grid_out_of_memory(grid);
     char line[32] = "", detail[160];
-    int point = stamp_point(verdict.stamp);
+    int point = stamp_point(rival.stamp);
     if (point < STAMP_POINTS - 1 && grid->lines[point])
         snprintf(line, sizeof line, " on line %" PRIu32, grid->lines[point]);
-    snprintf(detail, sizeof detail, " is not ordered after %s%s by block %" PRId64 ", thread %d", names[verdict.kind],
-             line, stamp_block(&grid->order, verdict.stamp), stamp_thread(verdict.stamp));
+    snprintf(detail, sizeof detail, " is not ordered after %s%s by block %" PRId64 ", thread %d", names[rival.kind],
+             line, stamp_block(&grid->order, rival.stamp), stamp_thread(rival.stamp));
     fault(request, "data race", detail);
 }
 
@@ -93,8 +92,12 @@ static bool has_check_failed(const Grid *grid) {
 
 static void check_history(const Request *request, const Access *access, Shadow *shadow) {
     Thread *thread = request->thread;
-    Verdict verdict = shadow_record(shadow, &thread->grid->order, &thread->clock, access);
-    if (verdict.outcome != VERDICT_FINE) fault_race(request, verdict);
+    Rival rival;
+    switch (shadow_record(shadow, &thread->grid->order, &thread->clock, access, &rival)) {
+    case VERDICT_FINE: break;
+    case VERDICT_RACE: fault_race(request, rival);
+    case VERDICT_NO_MEMORY: grid_out_of_memory(thread->grid);
+    }
     if (!access_reads(access->kind))
         region_initialise(access->region, access->offset, access->bytes);
     else if (!region_is_initialised(access->region, access->offset, access->bytes) && !has_check_failed(thread->grid))
@@ -103,11 +106,12 @@ static void check_history(const Request *request, const Access *access, Shadow *
 
 // ---- Counts ----
 
-static void log_in_warp(const Request *request, bool is_shared) {
+static inline void log_in_warp(const Request *request, bool is_shared) {
     Thread *thread = request->thread;
-    LoggedAccess access = {request->address, 2 * point_number(request->point) + is_shared, thread->lane,
-                           request->bytes};
-    if (!tally_log(&thread->warp->log, access)) grid_out_of_memory(thread->grid);
+    LoggedAccess *entry = tally_append(&thread->warp->log);
+    if (!entry) grid_out_of_memory(thread->grid);
+    *entry =
+        (LoggedAccess){request->address, 2 * point_number(request->point) + is_shared, thread->lane, request->bytes};
 }
 
 static void count_global(const Request *request, const Access *access) {

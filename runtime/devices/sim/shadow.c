@@ -96,32 +96,34 @@ static bool keep_farthest(Order *order, const Clock *clock, Page *page, int plan
 
 // Every other access in a history followed its store, so whoever follows one of them follows the store too. Under a
 // lock that is the previous holder, who is near in the graph however long ago the store was.
-static inline Verdict find_race(Order *order, const Clock *clock, const Page *page, size_t cell, AccessKind kind,
-                                bool follows_another) {
-    for (unsigned rivals = page->present & conflicts[kind]; rivals; rivals &= rivals - 1) {
-        Stamp rival = page->planes[lowest_plane(rivals)][cell];
-        if (!rival) continue;
-        if (!order_follows(order, clock, rival, ORDER_FULL_EFFORT))
-            return (Verdict){VERDICT_RACE, lowest_plane(rivals) / 2, rival};
-        follows_another = true;
+static inline bool find_rival(Order *order, const Clock *clock, const Page *page, size_t cell, AccessKind kind,
+                              bool follows_another, Rival *rival) {
+    for (unsigned planes = page->present & conflicts[kind]; planes; planes &= planes - 1) {
+        Stamp other = page->planes[lowest_plane(planes)][cell];
+        if (!other) continue;
+        follows_another = order_follows(order, clock, other, ORDER_FULL_EFFORT);
+        if (follows_another) continue;
+        *rival = (Rival){lowest_plane(planes) / 2, other};
+        return true;
     }
     Stamp store = follows_another ? 0 : cell_get(page, 2 * ACCESS_STORE, cell);
-    if (store && !order_follows(order, clock, store, ORDER_FULL_EFFORT))
-        return (Verdict){VERDICT_RACE, ACCESS_STORE, store};
-    return (Verdict){VERDICT_FINE};
+    if (!store || order_follows(order, clock, store, ORDER_FULL_EFFORT)) return false;
+    *rival = (Rival){ACCESS_STORE, store};
+    return true;
 }
 
-static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell) {
-    int plane = 2 * (int)access->kind;
-    Stamp latest = replaces[access->kind] >> plane & 1 ? 0 : cell_get(page, plane, cell);
+static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell,
+                              Rival *rival) {
+    AccessKind kind = access->kind;
+    int plane = 2 * (int)kind;
+    Stamp latest = replaces[kind] >> plane & 1 ? 0 : cell_get(page, plane, cell);
     bool follows_latest = latest && order_follows(order, clock, latest, ORDER_LITTLE_EFFORT);
-    Verdict verdict = find_race(order, clock, page, cell, access->kind, follows_latest);
-    if (verdict.outcome != VERDICT_FINE) return verdict;
-    for (unsigned replaced = page->present & replaces[access->kind]; replaced; replaced &= replaced - 1)
-        page->planes[lowest_plane(replaced)][cell] = 0;
+    if (find_rival(order, clock, page, cell, kind, follows_latest, rival)) return VERDICT_RACE;
+    for (unsigned planes = page->present & replaces[kind]; planes; planes &= planes - 1)
+        page->planes[lowest_plane(planes)][cell] = 0;
     if (latest && !follows_latest && !keep_farthest(order, clock, page, plane + 1, cell, latest))
-        return (Verdict){VERDICT_NO_MEMORY};
-    return (Verdict){cell_set(page, plane, cell, access->stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY};
+        return VERDICT_NO_MEMORY;
+    return cell_set(page, plane, cell, access->stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY;
 }
 
 // An atomic store replaces what the address passes on, and an update adds to it, which is what makes chains.
@@ -132,14 +134,14 @@ static bool pass_events(Order *order, Clock *clock, AccessKind kind, Page *page,
     return (after == before || cell_set(page, PLANE_RELEASED, cell, after)) && !order->exhausted;
 }
 
-Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access) {
+Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access, Rival *rival) {
     Page *page = page_for(shadow, access);
-    if (!page) return (Verdict){VERDICT_NO_MEMORY};
+    if (!page) return VERDICT_NO_MEMORY;
     size_t first = access->offset % PAGE_BYTES >> page->cell_shift, end = first + (access->bytes >> page->cell_shift);
     for (size_t cell = first; cell < end; cell++) {
-        Verdict verdict = record_in_cell(order, clock, access, page, cell);
-        if (verdict.outcome != VERDICT_FINE) return order->exhausted ? (Verdict){VERDICT_NO_MEMORY} : verdict;
+        Verdict verdict = record_in_cell(order, clock, access, page, cell, rival);
+        if (verdict != VERDICT_FINE) return order->exhausted ? VERDICT_NO_MEMORY : verdict;
     }
     bool fine = !access_is_atomic(access->kind) || pass_events(order, clock, access->kind, page, first);
-    return (Verdict){fine ? VERDICT_FINE : VERDICT_NO_MEMORY};
+    return fine ? VERDICT_FINE : VERDICT_NO_MEMORY;
 }

@@ -48,15 +48,16 @@ typedef struct {
     Stamp stamp;
 } Access;
 
+typedef enum { VERDICT_FINE, VERDICT_RACE, VERDICT_NO_MEMORY } Verdict;
+
+// The other side of a race.
 typedef struct {
-    enum { VERDICT_FINE, VERDICT_RACE, VERDICT_NO_MEMORY } outcome;
-    // The other side of a race.
     AccessKind kind;
     Stamp stamp;
-} Verdict;
+} Rival;
 
 // Checks an access against the history and adds it. An atomic also passes Events between the clock and the address.
-Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access);
+Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access, Rival *rival);
 
 // For a load or store that has been recorded: whether it is the block's first of its direction in its sector. `seat`
 // is the block's place among those that are resident.

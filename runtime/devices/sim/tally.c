@@ -82,9 +82,10 @@ static int count_passes(const WideAccess *access, Lanes served, int word_shift, 
 static int count_conflicts(const WideAccess *access, const Machine *machine) {
     int word_shift = __builtin_ctz(access->bytes > machine->bank_bytes ? access->bytes : machine->bank_bytes);
     int banks = machine->banks * machine->bank_bytes >> word_shift, conflicts = 0;
-    for (int first = 0; first < machine->lanes; first += banks) {
-        Lanes served = access->lanes & lanes_first(banks) << first;
-        if (served) conflicts += count_passes(access, served, word_shift, banks) - 1;
+    for (Lanes waiting = access->lanes; waiting;) {
+        Lanes served = waiting & lanes_first((lanes_lowest(waiting) & -banks) + banks);
+        conflicts += count_passes(access, served, word_shift, banks) - 1;
+        waiting &= ~served;
     }
     return conflicts;
 }

@@ -11,8 +11,8 @@ enum { MAX_POINTS = 1 << 20 };
 typedef struct {
     uint64_t address;
     uint32_t point; // its number, doubled, plus 1 in shared memory
-    uint8_t lane;
-    uint8_t bytes; // 0 once it is counted
+    uint16_t lane;
+    uint16_t bytes; // 0 once it is counted
 } LoggedAccess;
 
 // Zero is empty.
@@ -37,14 +37,13 @@ typedef struct {
     uint32_t queue_count, queue_capacity, point_capacity, link_capacity;
 } Tally;
 
-// The functions that return a bool give false if memory ran out.
+// The functions that can fail do so only if memory ran out.
 
 bool tally_grow_log(WarpLog *log);
 
-static inline bool tally_log(WarpLog *log, LoggedAccess access) {
-    if (log->count == log->capacity && !tally_grow_log(log)) return false;
-    log->accesses[log->count++] = access;
-    return true;
+// Room for the next access, or NULL.
+static inline LoggedAccess *tally_append(WarpLog *log) {
+    return log->count < log->capacity || tally_grow_log(log) ? &log->accesses[log->count++] : NULL;
 }
 
 // Whether enough has been logged to pay for going over what is left again.
