@@ -1,0 +1,64 @@
+// The checker's state, and how its parts fail.
+//
+// A function that meets a user's mistake reports it and returns NULL or false, and so does each caller in turn, up to
+// the item being checked, whose half-built IR is dropped. Helpers that take a datum and return one pass a NULL on, so
+// a chain of them needs one test at its end.
+#pragma once
+#include "check/check.h"
+#include "ir/builder.h"
+
+typedef const struct Datum Datum;
+typedef LIST(Datum *) Data;
+typedef struct Item Item;
+typedef struct Module Module;
+
+// One call of a function, or the evaluation of a `const`, a struct's types or a test.
+typedef struct Frame {
+    Item *item;
+    Datum **slots;             // the value of each of the item's local names
+    const struct Frame *namer; // where the function's name was written; recursion is a cycle in this chain
+    const Position *call;      // NULL unless it was called
+    const char *function;
+} Frame;
+
+struct Checker {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    CheckOptions options;
+    Program program;
+    LIST(Module *) modules;
+    Module *prelude;
+    struct Notes *notes;             // what name resolution found
+    LIST(Span) reported;             // so that a fault in a function is not echoed for each of its callers
+    Function *math[OPCODE_COUNT][2]; // for f32 and f64
+    bool gave_up;                    // a limit was passed, so no more items are checked
+
+    // The function being built.
+    Builder *b; // its position is where errors are reported
+    Frame *frame;
+    int depth; // how many `map`s, and functions given to parallel operations, are around the builder
+    LIST(struct Unknown *) unknowns;
+    int work, nesting;
+    bool failed;
+};
+
+// Starts a function, in a new frame for `item`.
+void checker_begin(Checker *c, Item *item, const char *name);
+
+Frame *frame_create(Checker *c, Item *item);
+
+// Moves to a span of the current frame's text, and returns the position before.
+const Position *checker_move(Checker *c, Span span);
+
+// These report an error, at the current position or at a span of the current frame, and return NULL.
+void *checker_fail(Checker *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void *checker_fail_at(Checker *c, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+// Brackets a recursive step. It fails once inlining has gone too deep or made too much.
+bool checker_descend(Checker *c);
+void checker_ascend(Checker *c);
+// Counts work that is about to be done, and fails if it is too much.
+bool checker_spend(Checker *c, int64_t work);
+
+// The library function that the user called to get here, or `name` if the current position is the user's own.
+const char *checker_callee(const Checker *c, const char *name);
