@@ -51,5 +51,5 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_executable(gpkc ${driver_sources})
 gpk_stage(pending gpkc_support) # goes last, so that the real stages take its place
-target_link_libraries(gpkc PRIVATE gpkc_codegen $<TARGET_NAME_IF_EXISTS:gpkc_check> gpkc_pending PkgConfig::XXHASH
+target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_check gpkc_pending PkgConfig::XXHASH
                                    Threads::Threads)
