@@ -111,6 +111,11 @@ static bool require_no_recursion(Checker *c) {
     return true;
 }
 
+static Datum *enter_function(Checker *c, Data arguments) {
+    c->failed |= c->frame->item->is_faulty;
+    return !c->failed && require_no_recursion(c) && bind_parameters(c, arguments) ? call_body(c) : NULL;
+}
+
 static void *fail_to_match(Checker *c, const Item *first, Data arguments) {
     int errors = c->diagnostics->error_count;
     checker_fail(c, "no function `%s` takes %s", first->ast->name.text, describe_arguments(c, arguments));
@@ -134,7 +139,7 @@ static Datum *apply_function(Checker *c, const Callable *callable, Data argument
         c->frame->namer = callable->frame;
         c->frame->call = c->b->position;
         Data complete = {arguments.items, arguments.count};
-        if (accepts(c, &complete)) return require_no_recursion(c) && bind_parameters(c, complete) ? call_body(c) : NULL;
+        if (accepts(c, &complete)) return enter_function(c, complete);
         if (c->failed) return NULL;
     }
     return fail_to_match(c, callable->item, arguments);

@@ -27,6 +27,7 @@ static bool check_item(Checker *c, Item *item, Entry *entry) {
     case AST_ITEM_FUNCTION: entry_check_function(c, entry); break;
     case AST_ITEM_TEST: statement_run_effect(c, ast->test); break;
     }
+    item->is_faulty = c->failed;
     if (!c->failed) function_verify(entry->function, "checking");
     return !c->failed;
 }

@@ -90,6 +90,8 @@ static Datum *evaluate_array(Checker *c, AstExpressions nodes) {
 // ---- Names ----
 
 Datum *expression_evaluate_item(Checker *c, Item *item, Datum *(*evaluate)(Checker *c, Item *item)) {
+    if (item->is_faulty) c->failed = true;
+    if (c->failed) return NULL;
     if (item->started_in == c->b->function)
         return checker_fail(c, "`%s` is defined in terms of itself", item->ast->name.text);
     Builder builder = *c->b;

@@ -12,6 +12,7 @@ struct Item {
 
     bool is_resolved;
     int slot_count;
+    bool is_faulty; // it was checked on its own and refused, so its callers fail without a word
 
     // The value of a `const` in one function, or the type of a struct in all.
     Datum *datum;

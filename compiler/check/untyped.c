@@ -3,7 +3,6 @@
 #include "check/elementwise.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // ---- Constants ----
 
@@ -118,7 +117,9 @@ const char *untyped_describe(Checker *c, Datum *leaf) {
     if (datum_rank(leaf)) return leaf->scalar == F64 ? "{untyped float}" : "{untyped integer}";
     if (!leaf->is_constant) return leaf->scalar == F64 ? "an untyped float" : "an untyped integer";
     if (leaf->scalar == I64) return arena_format(c->arena, "the integer %s", show_integer(c, integer_of(leaf)));
-    return arena_format(c->arena, "the float %g", constant_float(value_constant(leaf->value)));
+    double number = constant_float(value_constant(leaf->value));
+    return arena_format(c->arena, number == trunc(number) && fabs(number) < 1e6 ? "the float %.1f" : "the float %g",
+                        number);
 }
 
 void *untyped_fail_empty(Checker *c) { return checker_fail(c, "`[]` must meet a type, as in `let a: [0]f32 = [];`"); }
