@@ -70,9 +70,12 @@ static bool run_block(Checker *c, const AstExpression *node, int first);
 static bool run_rest(Checker *c, const AstExpression *node, int first) {
     const Note *note = resolve_note(c, node);
     Branch branch = branch_open(c, loop_goes_on(c, note->local), note->assigned);
+    Datum **flag = &c->frame->slots[note->local->slot], *before = *flag;
     loop_set_flag(c, note->local, false);
     if (!checker_descend(c) || !run_block(c, node, first)) return false;
     checker_ascend(c);
+    // Without a further `break`, the branch need not carry the flag.
+    if (value_equals((*flag)->value, false)) *flag = before;
     branch_switch(c, &branch);
     return branch_close(c, &branch, &datum_nothing, &datum_nothing);
 }

@@ -5,11 +5,11 @@ import sys
 kind, count = sys.argv[1], int(sys.argv[2])
 steps = range(1, count + 1)
 lines = {
-    "doubling": ["fn f0(x) { x + 1 }", *(f"fn f{k}(x) {{ f{k - 1}(f{k - 1}(x)) }}" for k in steps)],
-    "calls": ["fn f1(x) { x }", *(f"fn f{k}(x) {{ f{k - 1}(x) }}" for k in steps[1:])],
-    "nesting": ["fn f0(x) { x }", *(f"fn f{k}(x) {{ f{k - 1}(x){' + x' * 500} }}" for k in steps)],
-    "tuples": [f"fn f{count}(x) {{ let t = x; {'let t = (t, t); ' * count} x }}"],
-    "table": [f"fn f{count}(x) {{ x + [{'0.5, ' * count}][i64(x)] }}"],
-    "message": [f"fn f{count}(x) {{ sum(map i in 0..2 {{ print(fill(i, {count})); x }}) }}"],
-}[kind]
+    "doubling": lambda: ["fn f0(x) { x + 1 }", *(f"fn f{k}(x) {{ f{k - 1}(f{k - 1}(x)) }}" for k in steps)],
+    "calls": lambda: ["fn f1(x) { x }", *(f"fn f{k}(x) {{ f{k - 1}(x) }}" for k in steps[1:])],
+    "nesting": lambda: ["fn f0(x) { x }", *(f"fn f{k}(x) {{ f{k - 1}(x){' + x' * 500} }}" for k in steps)],
+    "tuples": lambda: [f"fn f{count}(x) {{ let t = x; {'let t = (t, t); ' * count} x }}"],
+    "table": lambda: [f"fn f{count}(x) {{ x + [{'0.5, ' * count}][i64(x)] }}"],
+    "message": lambda: [f"fn f{count}(x) {{ sum(map i in 0..2 {{ print(fill(i, {count})); x }}) }}"],
+}[kind]()
 print(f"entry main(x: f32) -> f32 {{ f{count}(x) }}", *lines, sep="\n")
