@@ -34,7 +34,9 @@ add_custom_command(OUTPUT ${generated}/library.c DEPENDS check/embed.cmake ${lib
             -P ${CMAKE_CURRENT_SOURCE_DIR}/check/embed.cmake)
 target_sources(gpkc_check PRIVATE ${generated}/library.c)
 
-gpk_stage(schedule gpkc_ir)
+gpk_stage(analysis gpkc_ir)
+gpk_stage(passes gpkc_analysis)
+gpk_stage(schedule gpkc_passes)
 
 # LLVM's own CMake package would ask for a C++ compiler and a dozen libraries that only its static build needs.
 find_program(GPK_LLVM_CONFIG llvm-config-22 REQUIRED)
@@ -50,6 +52,4 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_executable(gpkc ${driver_sources})
-gpk_stage(pending gpkc_support) # goes last, so that the real stages take its place
-target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_check gpkc_pending PkgConfig::XXHASH
-                                   Threads::Threads)
+target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_check PkgConfig::XXHASH Threads::Threads)

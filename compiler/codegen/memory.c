@@ -99,7 +99,7 @@ static LLVMAtomicRMWBinOp atomic_operation(AtomicKind kind, Scalar scalar) {
 
 LLVMValueRef emit_atomic_at(Emitter *e, const Op *op, LLVMValueRef address) {
     Scalar scalar = value_scalar(op_result(op));
-    if (form_of(op) == FORM_LOCAL || scalar_is_narrow_float(scalar))
+    if (form_of(op) == FORM_LOCAL || (op->opcode == OP_ATOMIC && scalar_is_narrow_float(scalar)))
         compiler_bug(e->position, "an atomic on %s", form_of(op) == FORM_LOCAL ? "local memory" : "a 16-bit float");
     LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
     unsigned scope = memory_scope(e, form_of(op));
@@ -107,9 +107,12 @@ LLVMValueRef emit_atomic_at(Emitter *e, const Op *op, LLVMValueRef address) {
     if (op->opcode == OP_ATOMIC)
         return LLVMBuildAtomicRMWSyncScope(e->llvm, atomic_operation(op->attribute, scalar), address, x, relaxed,
                                            scope);
-    LLVMValueRef outcome =
-        LLVMBuildAtomicCmpXchgSyncScope(e->llvm, address, x, operand_of(e, op, 3), relaxed, relaxed, scope);
-    return LLVMBuildExtractValue(e->llvm, outcome, 0, "");
+    LLVMTypeRef bits = memory_type(e, scalar_unsigned(scalar_bytes(scalar)));
+    LLVMValueRef expected = LLVMBuildBitCast(e->llvm, to_memory(e, op_operand(op, 2)), bits, "");
+    LLVMValueRef wanted = LLVMBuildBitCast(e->llvm, to_memory(e, op_operand(op, 3)), bits, "");
+    LLVMValueRef outcome = LLVMBuildAtomicCmpXchgSyncScope(e->llvm, address, expected, wanted, relaxed, relaxed, scope);
+    LLVMValueRef old = LLVMBuildExtractValue(e->llvm, outcome, 0, "");
+    return from_memory(e, scalar, LLVMBuildBitCast(e->llvm, old, memory_type(e, scalar), ""));
 }
 
 // ---- Tables ----

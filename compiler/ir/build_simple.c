@@ -62,6 +62,8 @@ Value *build_size_argument(Builder *b, int slot) {
     return build_op(b, (OpParts){OP_SIZE_ARGUMENT, NO_VALUES, (Type[]){type_scalar(I64)}, 1, (uint64_t)slot}).items[0];
 }
 
+Value *build_processors(Builder *b) { return build_one(b, OP_PROCESSORS, type_scalar(I64), NO_VALUES); }
+
 void build_check(Builder *b, CheckKind kind, Value *condition, const char *message, Values values) {
     Values operands = values_join(b->function->arena, VALUES(condition), values);
     build_op(b, (OpParts){OP_CHECK, operands, .attribute = kind, .detail = message});

@@ -56,7 +56,9 @@ static bool cannot_be_shared(const Op *op, void *context) {
     return op->opcode == OP_PRINT || op_has(op, TRAIT_MEMORY);
 }
 
-static bool is_numbered(const Op *op) {
+static bool is_numbered(const Builder *b, const Op *op) {
+    if (b->function->stage == STAGE_OWNED && op_gives_arrays(op)) return false;
+    if (op->opcode == OP_LOAD) return op->attribute == ORDER_CONSTANT;
     if (op->region_count) return op->results.count && !op_any(op, cannot_be_shared, NULL);
     return op_has(op, TRAIT_REPEATABLE) || op->opcode == OP_CHECK;
 }
@@ -64,7 +66,7 @@ static bool is_numbered(const Op *op) {
 Values build_end(Builder *b, Op *op) {
     b->region = op->parent;
     require_well_typed(op);
-    if (is_numbered(op)) {
+    if (is_numbered(b, op)) {
         Op *twin = numbering_find(b->function->numbering, op, b->region);
         if (twin) return twin->results;
         numbering_add(b->function->numbering, op);
@@ -126,7 +128,7 @@ Values build_op(Builder *b, OpParts parts) {
     parts.operands = op->operands;
     Value *folded = parts.result_count == 1 ? fold_op(b, &parts) : NULL;
     if (folded) return copy_values(b, VALUES(folded));
-    if (is_numbered(op)) {
+    if (is_numbered(b, op)) {
         Op *twin = numbering_find(b->function->numbering, op, b->region);
         if (twin) return twin->results;
         numbering_add(b->function->numbering, op);

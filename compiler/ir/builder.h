@@ -41,6 +41,8 @@ Value *build_lookup(Builder *b, Scalar scalar, const Table *table, Value *index)
 // that have been checked to equal its own.
 Value *build_argument(Builder *b, int slot, Type type);
 Value *build_size_argument(Builder *b, int slot);
+// How many multiprocessors the device has.
+Value *build_processors(Builder *b);
 
 // `message` is kept, not copied. Inside a parallel op, `values` are scalars.
 void build_check(Builder *b, CheckKind kind, Value *condition, const char *message, Values values);

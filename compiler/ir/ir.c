@@ -95,37 +95,49 @@ bool op_contains_trait(const Op *op, Trait trait) { return op_any(op, has_trait,
 
 typedef struct {
     Arena *arena;
-    const Op *op;
+    int depth; // of the regions whose values are inside
     Values found;
 } Captures;
 
 static void capture(Captures *captures, Values values) {
-    LIST_EACH (value, values) {
-        bool outside = value->region->depth <= captures->op->parent->depth && value->op != captures->op;
-        if (outside && !value_is_constant(value) && values_find(captures->found, value) < 0)
+    LIST_EACH (value, values)
+        if (value->region->depth < captures->depth && !value_is_constant(value) &&
+            values_find(captures->found, value) < 0)
             LIST_PUSH(captures->arena, captures->found, value);
-    }
 }
 
-static void capture_shapes(Captures *captures, Values values) {
-    LIST_EACH (value, values) capture(captures, value_shape(value));
-}
-
-static bool capture_uses(const Op *op, void *context) {
-    Captures *captures = context;
-    if (op != captures->op) {
+static void capture_in(Captures *captures, const Region *region) {
+    LIST_EACH (parameter, region->parameters) capture(captures, value_shape(parameter));
+    EACH_OP (op, region) {
         capture(captures, op->operands);
-        capture_shapes(captures, op->results);
+        LIST_EACH (result, op->results) capture(captures, value_shape(result));
+        for (int i = 0; i < op->region_count; i++) capture_in(captures, op->regions[i]);
     }
-    for (int i = 0; i < op->region_count; i++) {
-        capture_shapes(captures, op->regions[i]->parameters);
-        capture(captures, op->regions[i]->yields);
-    }
-    return false;
+    capture(captures, region->yields);
+}
+
+Values region_captures(Arena *arena, const Region *region) {
+    Captures captures = {arena, region->depth};
+    capture_in(&captures, region);
+    return captures.found;
 }
 
 Values op_captures(Arena *arena, const Op *op) {
-    Captures captures = {arena, op};
-    op_any(op, capture_uses, &captures);
+    Captures captures = {arena, op->parent->depth + 1};
+    for (int i = 0; i < op->region_count; i++) capture_in(&captures, op->regions[i]);
     return captures.found;
+}
+
+Values op_inputs(Arena *arena, const Op *op) {
+    Values inputs = values_join(arena, op->operands, op_captures(arena, op));
+    LIST_EACH (result, op->results)
+        LIST_EACH (size, value_shape(result))
+            if (size->op != op) LIST_PUSH(arena, inputs, size);
+    return inputs;
+}
+
+bool op_gives_arrays(const Op *op) {
+    LIST_EACH (result, op->results)
+        if (value_is_array(result)) return true;
+    return false;
 }

@@ -93,6 +93,7 @@ struct Region {
 typedef enum {
     STAGE_SOURCE,  // as the checker builds it: no code has been copied yet
     STAGE_ARRAYS,  // being optimised
+    STAGE_OWNED,   // arrays are overwritten in place, so two equal ones are no longer one
     STAGE_KERNELS, // scheduled
 } Stage;
 
@@ -156,6 +157,11 @@ bool op_contains_trait(const Op *op, Trait trait);
 
 // The values from outside that the regions of `op` use, in order of first use and without constants.
 Values op_captures(Arena *arena, const Op *op);
+Values region_captures(Arena *arena, const Region *region);
+// All that must exist before `op`: its operands, its captures and the sizes of its results. Some may repeat.
+Values op_inputs(Arena *arena, const Op *op);
+
+bool op_gives_arrays(const Op *op);
 
 // Text form. `function_read` reports mistakes to `stderr` and then gives NULL.
 void function_print(FILE *stream, const Function *function);

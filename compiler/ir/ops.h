@@ -161,7 +161,7 @@
     X(OWN, "own", -1, ANY, MEMORY | ON_HOST | EFFECT)                                                                  \
     X(CLEAR, "clear", 2, ANY, MEMORY | ON_HOST | EFFECT)                                                               \
     X(VIEW, "view", 1, ANY, MEMORY | ON_HOST)                                                                          \
-    X(PROCESSORS, "processors", 0, ANY, MEMORY | ON_HOST | REPEATABLE)                                                 \
+    X(PROCESSORS, "processors", 0, ANY, ON_HOST | REPEATABLE)                                                          \
     X(KERNEL, "kernel", 1, ANY, MEMORY | ON_HOST | REPEATS | EFFECT)
 
 // Ops of kernels. No region inside a kernel yields a pointer. Atomics are relaxed, at the scope of the device for
@@ -172,7 +172,7 @@
 //                                                 at a multiple of 16 bytes; each op has room of its own
 //   atomic(pointer, offset, value) => old         The attribute is an AtomicKind. Takes integers of 32 or 64 bits, and
 //                                                 floats to add.
-//   compare_swap(pointer, offset, expected, new) => old      on unsigned integers of any width
+//   compare_swap(pointer, offset, expected, new) => old      on any scalar type, by its bits
 //   fence()                                       acquires and releases, across the device
 //   shuffle(value, amount) => value               any scalar type; the attribute is a ShuffleKind
 //   ballot(vote) => lanes                         u32, or u64 where a warp has more than 32 lanes
@@ -230,7 +230,14 @@ typedef struct {
 extern const OpInfo op_infos[OPCODE_COUNT];
 
 typedef enum { CHECK_ALWAYS, CHECK_BOUNDS } CheckKind; // `--unchecked` drops the checks of indices and slices
-typedef enum { ORDER_PLAIN, ORDER_RACING, ORDER_ATOMIC } Ordering; // racing stores may meet each other
+typedef enum {
+    ORDER_PLAIN,
+    ORDER_RACING, // a store that may meet others of its kind
+    ORDER_ATOMIC,
+    ORDER_CONSTANT, // a load of memory that nothing writes while the kernel runs
+} Ordering;
+enum { DIVISION_OF_NATURALS = 1 }; // the attribute of a `divide` or `remainder` whose operands are not negative
+enum { PRODUCT_FOR_A_SUM = 1 };    // the attribute of a `multiply` that a reduction may fuse into its sum
 typedef enum { ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCHANGE } AtomicKind;
 
 // Which lane a value comes from: `amount`, or the own lane minus, plus or xor it. Past the warp, it is the own lane.

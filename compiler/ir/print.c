@@ -10,10 +10,12 @@
 #include <string.h>
 
 const char *const form_names[] = {[FORM_GLOBAL] = "global", [FORM_SHARED] = "shared", [FORM_LOCAL] = "local"};
-const char *const stage_names[] = {[STAGE_SOURCE] = "source", [STAGE_ARRAYS] = "arrays", [STAGE_KERNELS] = "kernels"};
+const char *const stage_names[] = {
+    [STAGE_SOURCE] = "source", [STAGE_ARRAYS] = "arrays", [STAGE_OWNED] = "owned", [STAGE_KERNELS] = "kernels"};
 
 const char *const *attribute_names(Opcode opcode) {
-    static const char *const checks[] = {"", "bounds", NULL}, *const orderings[] = {"", "racing", "atomic", NULL};
+    static const char *const checks[] = {"", "bounds", NULL}, *const orderings[] = {"", "racing", "atomic", "constant",
+                                                                                    NULL};
     static const char *const atomics[] = {"add", "min", "max", "and", "or", "xor", "exchange", NULL};
     static const char *const shuffles[] = {"from", "up", "down", "xor", NULL};
     if (opcode == OP_CHECK) return checks;

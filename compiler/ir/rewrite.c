@@ -44,8 +44,10 @@ void rewrite_definitions(Rewriter *r, Values old, Op *op) {
     LIST_EACH (value, old) r->images[value->id]->type = rewrite_type(r, value->type); // a size may be a sibling
 }
 
-void rewrite_copy(Rewriter *r, const Op *op) {
-    OpParts parts = {op->opcode, rewrite_values(r, op->operands), .attribute = op->attribute, .detail = op->detail};
+void rewrite_copy(Rewriter *r, const Op *op) { rewrite_copy_with(r, op, rewrite_values(r, op->operands)); }
+
+void rewrite_copy_with(Rewriter *r, const Op *op, Values operands) {
+    OpParts parts = {op->opcode, operands, .attribute = op->attribute, .detail = op->detail};
     if (op->region_count == 0) {
         Type *types = ARENA_ARRAY(r->b->function->arena, Type, op->results.count);
         for (int i = 0; i < op->results.count; i++) types[i] = rewrite_type(r, op->results.items[i]->type);

@@ -37,6 +37,7 @@ void rewrite_bind_all(Rewriter *r, Values old, Values images);
 // Through `visit`; and without it for the op itself.
 void rewrite_op(Rewriter *r, const Op *op);
 void rewrite_copy(Rewriter *r, const Op *op);
+void rewrite_copy_with(Rewriter *r, const Op *op, Values operands); // new ones
 
 // Copies the ops of `region` to the cursor, with `arguments` for its parameters. `rewrite_inline` also gives the
 // images of its yields.

@@ -1,0 +1,105 @@
+// Collects what loops, branches and checks say, each fact under its newest unknown.
+#include "analysis/integers_internal.h"
+
+bool fact_holds(const Fact *fact, Point point) {
+    int depth = fact->region->depth;
+    if (fact->since >= point.before || (depth >= point.skip_from && depth < point.skip_end)) return false;
+    return region_encloses(fact->region, point.region);
+}
+
+// Coefficients wrap, so the difference of two polynomials is a true one only while theirs are well short of that.
+static bool can_subtract(Polynomial polynomial) {
+    for (int i = 0; i < polynomial.count; i++)
+        if (polynomial.terms[i].coefficient > INT64_MAX / 4 || polynomial.terms[i].coefficient < INT64_MIN / 4)
+            return false;
+    return true;
+}
+
+typedef struct {
+    Integers *integers;
+    Point point;
+} Recorder;
+
+// Records `x + gap <= y`. An `x` that is NULL stands for 0.
+static void record_order(const Recorder *recorder, const Value *x, int gap, const Value *y) {
+    Integers *integers = recorder->integers;
+    Point point = recorder->point;
+    if ((x && !is_exact(integers, x, point)) || !is_exact(integers, y, point)) return;
+    Polynomial low = x ? integers_polynomial(integers, x) : (Polynomial){0}, high = integers_polynomial(integers, y);
+    if (!can_subtract(low) || !can_subtract(high)) return;
+    Polynomial difference = polynomial_offset(integers->arena, polynomial_subtract(integers->arena, high, low), -gap);
+    int newest = polynomial_highest_unknown(difference);
+    if (newest < 0) return;
+    Knowledge *known = knowledge_of(integers, newest);
+    Fact *fact = ARENA_NEW(integers->arena, Fact);
+    *fact = (Fact){difference, point.region, point.before - 1, known->facts};
+    known->facts = fact;
+}
+
+// Values that differ, and of which one is known not to exceed the other, are in strict order.
+static void record_difference(const Recorder *recorder, const Value *x, const Value *y) {
+    Range first = range_anywhere(recorder->integers, x), second = range_anywhere(recorder->integers, y);
+    if (first.high <= second.low) record_order(recorder, x, 1, y);
+    if (second.high <= first.low) record_order(recorder, y, 1, x);
+}
+
+static void record_condition(const Recorder *recorder, const Value *condition, bool truth, int depth) {
+    const Op *op = condition->op;
+    if (!op || depth == 0) return;
+    if (op->opcode == OP_NOT) record_condition(recorder, op_operand(op, 0), !truth, depth - 1);
+    if (op->opcode == (truth ? OP_AND : OP_OR))
+        LIST_EACH (operand, op->operands) record_condition(recorder, operand, truth, depth - 1);
+    if (!op_has(op, TRAIT_COMPARES) || !scalar_is_integer(value_scalar(op_operand(op, 0)))) return;
+
+    const Value *x = op_operand(op, 0), *y = op_operand(op, 1);
+    if (!op_has(op, TRAIT_COMMUTES)) {
+        record_order(recorder, truth ? x : y, (op->opcode == OP_LESS) == truth, truth ? y : x);
+    } else if ((op->opcode == OP_EQUAL) == truth) {
+        record_order(recorder, x, 0, y);
+        record_order(recorder, y, 0, x);
+    } else {
+        record_difference(recorder, x, y);
+    }
+}
+
+enum { CONDITION_DEPTH = 8 };
+
+// An index below `max(size, 0)` is below `size`, and an index below `min(x, y)` is below both.
+static void record_index(const Recorder *recorder, const Value *index, const Value *size, int depth) {
+    record_order(recorder, index, 1, size);
+    const Op *op = size->op;
+    if (op && depth && op->opcode == OP_MAX && value_equals(op_operand(op, 1), 0))
+        record_index(recorder, index, op_operand(op, 0), depth - 1);
+    if (op && depth && op->opcode == OP_MIN)
+        LIST_EACH (operand, op->operands) record_index(recorder, index, operand, depth - 1);
+}
+
+static void record_entry(const Recorder *recorder, const Region *region, int number) {
+    const Op *owner = region->owner;
+    if (owner->opcode == OP_IF) record_condition(recorder, op_operand(owner, 0), number == 0, CONDITION_DEPTH);
+    int indices = owner->opcode == OP_FOR                        ? 1
+                  : op_has(owner, TRAIT_PARALLEL) && number != 1 ? op_space(owner).count
+                                                                 : 0;
+    for (int i = 0; i < indices; i++) {
+        record_index(recorder, region->parameters.items[i], op_operand(owner, i), CONDITION_DEPTH);
+        record_index(recorder, NULL, op_operand(owner, i), CONDITION_DEPTH); // for goals without the index
+    }
+}
+
+static void gather_region(Integers *integers, const Region *region) {
+    const Op *owner = region->owner;
+    Knowledge *known = owner ? knowledge_of(integers, owner->id) : &integers->body;
+    int number = 0;
+    while (owner && owner->regions[number] != region) number++;
+    if (owner) gather_region(integers, owner->parent);
+    if (owner && !known->entered[number]) record_entry(&(Recorder){integers, {region, owner->id + 1}}, region, number);
+    known->entered[number] = true;
+
+    for (const Op *op = known->read[number] ? known->read[number]->next : region->first; op; op = op->next) {
+        known->read[number] = op;
+        if (op->opcode == OP_CHECK)
+            record_condition(&(Recorder){integers, {region, op->id + 1}}, op_operand(op, 0), true, CONDITION_DEPTH);
+    }
+}
+
+void facts_gather(Integers *integers, Point point) { gather_region(integers, point.region); }
