@@ -22,37 +22,47 @@ static void append_comment(Text *text, const char *comment) {
     }
 }
 
-// LLVM leaves labels and an empty section for debugging information that it was not asked to write, and
-// gives the line 0 to instructions that it has moved.
+static bool starts_with(const char *text, const char *start) { return strncmp(text, WITH_LENGTH(start)) == 0; }
+
+// LLVM's notes to itself, and what it leaves of debugging information that it was not asked to write.
 static bool is_clutter(const char *line) {
-    if (strncmp(line, WITH_LENGTH("\t.loc\t")) == 0) return strncmp(strchr(line, ' '), WITH_LENGTH(" 0 ")) == 0;
-    static const char *const starts[] = {"$L__tmp", "$L__func_", "\t.section\t.debug_macinfo"};
+    static const char *const starts[] = {"\n", "//", "\t//", "$L__tmp", "$L__func_", "\t.section\t.debug_macinfo"};
     for (int i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(line, WITH_LENGTH(starts[i])) == 0) return true;
+        if (starts_with(line, starts[i])) return true;
     return false;
 }
 
+// An instruction that LLVM has moved gets the line 0, and the one after it repeats the line before.
+static bool tells_new_line(const char *location, size_t length, const char *earlier) {
+    return !starts_with(strchr(location, ' '), " 0 ") && strncmp(location, earlier, length) != 0;
+}
+
 static void append_code(Text *text, const char *line, const char *end) {
-    while (line < end) {
-        const char *line_break = memchr(line, '\n', end - line), *next = line_break ? line_break + 1 : end;
-        if (!is_clutter(line)) append(text, line, next - line);
-        line = next;
+    const char *location = "";
+    for (size_t length; line < end; line += length) {
+        length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        bool is_location = starts_with(line, "\t.loc\t");
+        if (is_location ? !tells_new_line(line, length, location) : is_clutter(line)) continue;
+        if (is_location) location = line;
+        append(text, line, length);
     }
 }
 
-// Copies `ptx` up to the kernel, with the comment in place of LLVM's own, and returns the rest.
+// Copies `ptx` up to the kernel, adds the comment, and returns the rest.
 static const char *annotate_kernel(Text *text, const char *ptx, const KernelDescriptor *kernel, const char *summary) {
     const char *marker = arena_format(text->arena, "\t// .globl\t%s\n", kernel->name), *found = strstr(ptx, marker);
     if (!found) compiler_bug(NULL, "the PTX lacks the kernel `%s`", kernel->name);
     append_code(text, ptx, found);
+    append(text, WITH_LENGTH("\n"));
     append_comment(text, arena_format(text->arena, "%s:%d", kernel->file, kernel->line));
     if (summary) append_comment(text, summary);
-    found += strlen(marker);
-    return found + strspn(found, "\n");
+    return found;
 }
 
 Bytes ptx_annotate(Arena *arena, const char *ptx, const EntryCode *entries, int entry_count) {
     Text text = {arena};
+    append_comment(&text, "Made by gpkc " GPK_VERSION);
     for (const EntryCode *entry = entries; entry < entries + entry_count; entry++)
         for (int i = 0; i < entry->kernels.count; i++)
             ptx = annotate_kernel(&text, ptx, &entry->kernels.items[i], entry->summaries.items[i]);
