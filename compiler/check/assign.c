@@ -105,11 +105,7 @@ static bool assign_to_place(Checker *c, const AstStatement *statement, const Ast
     if (place.selections.count && missing > 0 && source->kind != DATUM_EMPTY)
         wanted = datum_drop_axes(c, wanted, missing);
     if (!(source = type_conform(c, source, wanted))) return false;
-    Datum *whole = write(c, &place, place.whole, 0, source);
-    LIST_EACH (value, datum_values(c, whole))
-        if (!value->name && !value_is_constant(value) && !position->span.source->is_library)
-            value->name = place.variable->name;
-    c->frame->slots[place.variable->slot] = whole;
+    variable_write(c, place.variable, write(c, &place, place.whole, 0, source));
     return true;
 }
 

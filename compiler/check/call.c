@@ -56,7 +56,8 @@ static const char *describe_arguments(Checker *c, Data arguments) {
 Datum *call_default(Checker *c, const AstParameter *parameter) {
     Datum *datum = expression_evaluate(c, parameter->default_value);
     if (!datum) return NULL;
-    LIST_EACH (leaf, datum_leaves(c, datum))
+    Data leaves = datum_leaves(c, datum);
+    LIST_EACH (leaf, leaves)
         if (!leaf->is_constant)
             return checker_fail_at(c, parameter->default_value->span, "a default must be a constant");
     return datum;
@@ -134,14 +135,15 @@ static void *fail_to_match(Checker *c, const Item *first, Data arguments) {
 }
 
 static Datum *apply_function(Checker *c, const Callable *callable, Data arguments) {
-    for (Item *item = callable->item; item; item = item->overload) {
+    Item *item = callable->item;
+    do {
         c->frame = frame_create(c, item);
         c->frame->namer = callable->frame;
         c->frame->call = c->b->position;
         Data complete = {arguments.items, arguments.count};
         if (accepts(c, &complete)) return enter_function(c, complete);
         if (c->failed) return NULL;
-    }
+    } while ((item = item->overload));
     return fail_to_match(c, callable->item, arguments);
 }
 

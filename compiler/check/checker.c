@@ -42,20 +42,18 @@ static void report(Checker *c, const Position *position, const char *format, va_
     diagnostic_verror(c->diagnostics, position, format, arguments);
 }
 
-void *checker_fail(Checker *c, const char *format, ...) {
+void checker_report(Checker *c, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report(c, c->b->position, format, arguments);
     va_end(arguments);
-    return NULL;
 }
 
-void *checker_fail_at(Checker *c, Span span, const char *format, ...) {
+void checker_report_at(Checker *c, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report(c, position_create(c, span), format, arguments);
     va_end(arguments);
-    return NULL;
 }
 
 // No one call is to blame for a limit, so the error stands at the outermost.

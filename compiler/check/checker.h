@@ -50,9 +50,14 @@ Frame *frame_create(Checker *c, Item *item);
 // Moves to a span of the current frame's text, and returns the position before.
 const Position *checker_move(Checker *c, Span span);
 
-// These report an error, at the current position or at a span of the current frame, and return NULL.
-void *checker_fail(Checker *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void *checker_fail_at(Checker *c, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void checker_report(Checker *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void checker_report_at(Checker *c, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+static inline void *checker_no_result(void) { return NULL; }
+
+// These report an error, at the current position or at a span of the current frame, and give NULL. They are macros so
+// that a static analyser can see that.
+#define checker_fail(...) (checker_report(__VA_ARGS__), checker_no_result())
+#define checker_fail_at(...) (checker_report_at(__VA_ARGS__), checker_no_result())
 
 // Brackets a recursive step. It fails once inlining has gone too deep or made too much.
 bool checker_descend(Checker *c);

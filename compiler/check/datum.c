@@ -165,6 +165,13 @@ const char *datum_describe(Checker *c, Datum *datum) { return describe(c, datum,
 
 // ---- Values ----
 
+Value *values_take(Values *values) {
+    if (values->count <= 0) compiler_bug(NULL, "a datum has more leaves than there are values");
+    Value *first = values->items[0];
+    *values = values_from(*values, 1);
+    return first;
+}
+
 static void add_leaves(Checker *c, Datum *datum, Data *leaves) {
     if (datum->kind == DATUM_LEAF) LIST_PUSH(c->arena, *leaves, datum);
     if (datum->kind == DATUM_TUPLE)
@@ -179,7 +186,8 @@ Data datum_leaves(Checker *c, Datum *datum) {
 
 Values datum_values(Checker *c, Datum *datum) {
     Values values = {0};
-    LIST_EACH (leaf, datum_leaves(c, datum)) LIST_PUSH(c->arena, values, leaf->value);
+    Data leaves = datum_leaves(c, datum);
+    LIST_EACH (leaf, leaves) LIST_PUSH(c->arena, values, leaf->value);
     return values;
 }
 
@@ -194,8 +202,7 @@ const Type *datum_ir_types(Checker *c, Data data) {
 
 Datum *datum_take(Checker *c, Datum *type, Values *values) {
     if (type->kind == DATUM_LEAF) {
-        Value *value = values->items[0];
-        *values = values_from(*values, 1);
+        Value *value = values_take(values);
         return datum_create(c, (Datum){DATUM_LEAF, type->shape, .scalar = value_scalar(value), .level = c->depth,
                                        .value = value, .untyped = type->untyped});
     }
@@ -210,7 +217,8 @@ Datum *datum_with_values(Checker *c, Datum *type, Values values) { return type ?
 
 Datum *datum_row(Checker *c, Datum *datum, Values indices) {
     Values rows = {0};
-    LIST_EACH (value, datum_values(c, datum)) LIST_PUSH(c->arena, rows, build_row(c->b, value, indices));
+    Values arrays = datum_values(c, datum);
+    LIST_EACH (value, arrays) LIST_PUSH(c->arena, rows, build_row(c->b, value, indices));
     return datum_with_values(c, datum_drop_axes(c, datum, indices.count), rows);
 }
 

@@ -98,6 +98,9 @@ const char *datum_describe(Checker *c, Datum *datum);
 
 // ---- Values ----
 
+// The first of `*values`, which moves past it.
+Value *values_take(Values *values);
+
 Data datum_leaves(Checker *c, Datum *datum);
 Values datum_values(Checker *c, Datum *datum);
 const Type *datum_ir_types(Checker *c, Data data); // one for each leaf of each

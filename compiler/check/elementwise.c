@@ -5,11 +5,7 @@
 enum { MAX_OPERANDS = 3, FOLD_LIMIT = 1 << 17 };
 
 Value *elementwise_pack(Checker *c, Scalar scalar, Shape shape, Values *scalars) {
-    if (!shape.count) {
-        Value *value = scalars->items[0];
-        *scalars = values_from(*scalars, 1);
-        return value;
-    }
+    if (!shape.count) return values_take(scalars);
     if (shape_constant_count(shape) == 0) return build_empty(c->b, type_array(scalar, shape_values(c, shape)));
     Values rows = {0};
     for (int64_t left = shape_constant_count(shape_slice(shape, 0, 1)); left; left--)
@@ -44,7 +40,8 @@ static Value *apply_at(Checker *c, const Operation *operation, Data operands, Va
     Value *scalars[MAX_OPERANDS];
     for (int i = 0; i < operands.count; i++) {
         Datum *operand = operands.items[i];
-        scalars[i] = build_index(c->b, operand->value, values_from(indices, indices.count - datum_rank(operand)));
+        int repeated = indices.count - datum_rank(operand);
+        scalars[i] = indices.count ? build_index(c->b, operand->value, values_from(indices, repeated)) : operand->value;
     }
     Values values = {scalars, operands.count};
     return operation->build ? operation->build(c->b, operation, values) : build_scalar(c->b, operation->opcode, values);

@@ -95,7 +95,8 @@ static Datum *receive_argument(Checker *c, Arguments *arguments) {
     Datum *type = bind_size_variables(c, node, &(int){arguments->slot}) ? type_evaluate(c, node) : NULL;
     if (!(type = datum_resize(c, type, type, receive_size, arguments))) return NULL;
     Values values = {0};
-    LIST_EACH (leaf, datum_leaves(c, type)) {
+    Data leaves = datum_leaves(c, type);
+    LIST_EACH (leaf, leaves) {
         Type received = type_array(leaf->scalar, shape_values(c, leaf->shape));
         LIST_PUSH(c->arena, values, build_argument(c->b, arguments->slot++, received));
     }

@@ -37,7 +37,8 @@ static bool read_monoid(Checker *c, const Primitive *primitive, Data arguments, 
     if (!neutral || !elements) return false;
 
     Wide scalars = 0;
-    LIST_EACH (leaf, datum_leaves(c, type)) scalars += shape_constant_count(leaf->shape);
+    Data leaves = datum_leaves(c, type);
+    LIST_EACH (leaf, leaves) scalars += shape_constant_count(leaf->shape);
     Datum *element = datum_with_values(c, type, datum_values(c, neutral));
     *monoid = (Monoid){elements, space, element, arguments.items[2], scalars == 0 || scalars > MOST_SCALARS};
     return true;
@@ -46,7 +47,8 @@ static bool read_monoid(Checker *c, const Primitive *primitive, Data arguments, 
 // The scalars of the element at `indices`.
 static Values take_apart(Checker *c, Datum *datum, Values indices) {
     Values scalars = {0};
-    LIST_EACH (leaf, datum_leaves(c, datum)) {
+    Data leaves = datum_leaves(c, datum);
+    LIST_EACH (leaf, leaves) {
         Shape inner = shape_from(leaf->shape, indices.count);
         for (int64_t i = 0; i < shape_constant_count(inner); i++) {
             Values all = values_join(c->arena, indices, elementwise_indices(c, inner, i));
@@ -59,23 +61,23 @@ static Values take_apart(Checker *c, Datum *datum, Values indices) {
 // An element from the first of `*scalars`, which moves past them.
 static Datum *put_together(Checker *c, Datum *type, Values *scalars) {
     Values values = {0};
-    LIST_EACH (leaf, datum_leaves(c, type))
-        LIST_PUSH(c->arena, values, elementwise_pack(c, leaf->scalar, leaf->shape, scalars));
+    Data leaves = datum_leaves(c, type);
+    LIST_EACH (leaf, leaves) LIST_PUSH(c->arena, values, elementwise_pack(c, leaf->scalar, leaf->shape, scalars));
     return datum_with_values(c, type, values);
 }
 
 // An array of elements from an array for each of their scalars.
 static Datum *put_arrays_together(Checker *c, Datum *type, Shape space, Values arrays) {
     Values values = {0};
-    LIST_EACH (leaf, datum_leaves(c, type)) {
-        Values own = values_slice(arrays, 0, (int)shape_constant_count(leaf->shape)), scalars = {0};
-        arrays = values_from(arrays, own.count);
+    Data leaves = datum_leaves(c, type);
+    LIST_EACH (leaf, leaves) {
         if (!datum_rank(leaf)) {
-            LIST_PUSH(c->arena, values, own.items[0]);
+            LIST_PUSH(c->arena, values, values_take(&arrays));
             continue;
         }
-        Values indices = build_open_map(c->b, shape_values(c, space));
-        LIST_EACH (array, own) LIST_PUSH(c->arena, scalars, build_index(c->b, array, indices));
+        Values indices = build_open_map(c->b, shape_values(c, space)), scalars = {0};
+        for (int64_t left = shape_constant_count(leaf->shape); left > 0; left--)
+            LIST_PUSH(c->arena, scalars, build_index(c->b, values_take(&arrays), indices));
         Value *element = elementwise_pack(c, leaf->scalar, leaf->shape, &scalars);
         LIST_PUSH(c->arena, values, build_close(c->b, VALUES(element)).items[0]);
     }

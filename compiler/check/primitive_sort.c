@@ -4,7 +4,8 @@
 #include "check/type.h"
 
 static bool has_scalar_elements(Checker *c, Datum *array) {
-    LIST_EACH (leaf, datum_leaves(c, array))
+    Data leaves = datum_leaves(c, array);
+    LIST_EACH (leaf, leaves)
         if (datum_rank(leaf) > 1) return false;
     return true;
 }

@@ -44,7 +44,8 @@ static bool select_slice(Checker *c, Selection *selection, const AstIndex *index
 static bool select_element(Checker *c, Selection *selection, const AstIndex *index, Size size, bool is_alone) {
     checker_move(c, index->span);
     Datum *key = untyped_settle(c, expression_evaluate(c, index->element));
-    bool is_array = key && is_alone && datum_rank(key);
+    if (!key) return false;
+    bool is_array = is_alone && datum_rank(key);
     if (!(is_array ? require_elements : require_scalar)(c, key, INTEGERS)) return false;
     c->b->position = selection->position;
     if (is_array) {

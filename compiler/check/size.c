@@ -20,7 +20,7 @@ typedef struct Unknown {
 #define ARGUMENT_BOUND (UINT64_C(1) << 48)
 
 static Unknown *unknown_at(const Checker *c, const Term *term, int place) {
-    return c->unknowns.items[term->unknowns[place]];
+    return c->unknowns.items[term->unknowns[place]]; // NOLINT(clang-analyzer-security.ArrayBound): degrees are limited
 }
 
 #define EACH_TERM(term, polynomial)                                                                                    \
@@ -165,6 +165,7 @@ bool size_combine(Checker *c, Opcode opcode, Size x, Size y, Size *result) {
                       ? x
                       : (Size){polynomial_subtract(c->arena, x.polynomial, y.polynomial)};
     } else if (opcode == OP_MULTIPLY) {
+        if (x.polynomial.count * y.polynomial.count > POLYNOMIAL_MAX_TERMS) return false;
         *result = (Size){polynomial_multiply(c->arena, x.polynomial, y.polynomial)};
     } else if (opcode != OP_DIVIDE && opcode != OP_REMAINDER && opcode != OP_MIN && opcode != OP_MAX) {
         return false;

@@ -183,7 +183,8 @@ static Datum *give_empty(Checker *c, Datum *empty, Datum *type) {
     type = datum_splice(c, type, datum_rank(empty), empty->shape);
     if (!(type = datum_resize(c, type, type, any_to_zero, NULL))) return NULL;
     Values values = {0};
-    LIST_EACH (leaf, datum_leaves(c, type))
+    Data leaves = datum_leaves(c, type);
+    LIST_EACH (leaf, leaves)
         LIST_PUSH(c->arena, values, build_empty(c->b, type_array(leaf->scalar, shape_values(c, leaf->shape))));
     return datum_with_values(c, type, values);
 }

@@ -6,13 +6,16 @@ Datum *variable_read(Checker *c, const Local *local) {
     return local->is_var ? datum_measure(c, datum, 0) : datum;
 }
 
+// The library's names would mean nothing to the reader of a message or of the IR.
 static void name_values(Checker *c, Datum *datum, const char *name) {
-    LIST_EACH (leaf, datum_leaves(c, datum))
+    if (c->frame->item->module->source->is_library) return;
+    Data leaves = datum_leaves(c, datum);
+    LIST_EACH (leaf, leaves)
         if (!leaf->value->name && !value_is_constant(leaf->value)) leaf->value->name = name;
 }
 
 Datum *variable_name(Checker *c, Datum *datum, const char *name) {
-    if (!c->frame->item->module->source->is_library) name_values(c, datum, name);
+    name_values(c, datum, name);
     if (!datum_is_scalar(datum) || datum->scalar != I64 || datum->is_constant || datum->size) return datum;
     Size size = size_unknown(c, datum->value, name, datum->level);
     struct Datum named = *datum;
@@ -67,15 +70,18 @@ Data variables_save(Checker *c, Locals locals) {
 
 Values variables_values(Checker *c, Data saved) {
     Values values = {0};
-    LIST_EACH (datum, saved)
-        LIST_EACH (value, datum_values(c, datum)) LIST_PUSH(c->arena, values, value);
+    LIST_EACH (datum, saved) {
+        Data leaves = datum_leaves(c, datum);
+        LIST_EACH (leaf, leaves) LIST_PUSH(c->arena, values, leaf->value);
+    }
     return values;
 }
 
+void variable_write(Checker *c, const Local *local, Datum *datum) {
+    name_values(c, datum, local->name);
+    c->frame->slots[local->slot] = datum;
+}
+
 void variables_take(Checker *c, Locals locals, Values *values) {
-    LIST_EACH (local, locals) {
-        Datum **slot = &c->frame->slots[local->slot];
-        *slot = datum_take(c, *slot, values);
-        if (!c->frame->item->module->source->is_library) name_values(c, *slot, local->name);
-    }
+    LIST_EACH (local, locals) variable_write(c, local, datum_take(c, c->frame->slots[local->slot], values));
 }

@@ -5,6 +5,7 @@
 #include "check/datum.h"
 
 Datum *variable_read(Checker *c, const Local *local);
+void variable_write(Checker *c, const Local *local, Datum *datum); // of a `var`
 // Gives the IR values this name unless they have one, and makes an i64 an unknown that sizes can be written in.
 Datum *variable_name(Checker *c, Datum *datum, const char *name);
 
