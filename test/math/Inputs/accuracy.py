@@ -101,8 +101,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("type", choices=TYPES)
     parser.add_argument("names", nargs="*", default=FUNCTIONS, help="by default, every function")
-    parser.add_argument("--samples", type=int, default=400, help="of each of a function's 5 to 14 kinds of argument")
-    options = parser.parse_args()
+    parser.add_argument("--samples", type=int, default=400, help="of each of a function's 5 to 9 kinds of argument")
+    options = parser.parse_intermixed_args()
     type = TYPES[options.type]
     return not within_bounds([(name, arguments(name, Sampler(type, options.samples))) for name in options.names])
 
