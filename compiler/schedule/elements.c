@@ -29,7 +29,9 @@ static Values leaves_of(Kernel *k, const Region *region) {
 // Each copy has its own images of the region's own values, which are put in place before each of its ops.
 static Values *interleave(Kernel *k, const Region *region, const Values *arguments, int count) {
     Values leaves = leaves_of(k, region), *elements = ARENA_ARRAY(k->arena, Values, count);
+    Values given = values_join(k->arena, region->parameters, k->supplied);
     if (count == 1) {
+        rewrite_bind_all(&k->r, given, arguments[0]);
         rewrite_ops(&k->r, region, arguments[0]);
         elements[0] = rewrite_values(&k->r, leaves);
         return elements;
@@ -37,7 +39,7 @@ static Values *interleave(Kernel *k, const Region *region, const Values *argumen
     Value **shared = k->r.images, ***own = ARENA_ARRAY(k->arena, Value **, count);
     for (int i = 0; i < count; i++) {
         k->r.images = own[i] = arena_copy(k->arena, shared, sizeof *shared * (size_t)k->r.from->id_count);
-        rewrite_bind_all(&k->r, region->parameters, arguments[i]);
+        rewrite_bind_all(&k->r, given, arguments[i]);
     }
     EACH_OP (op, region) {
         for (int i = 0; i < count; i++) {

@@ -36,12 +36,31 @@ static Values fold_strided(const Fold *fold, Value *start, Value *count, Value *
                 fold->combiner.neutral);
 }
 
-Values fold_share(const Fold *fold, Value *start, Value *count, Value *lane, Value *lanes) {
+// A row is often shorter than a few tiles, so its last tile keeps all loads in flight too, by repeating the last one.
+static Values fold_whole_tiles(const Fold *fold, Value *count, Value *lane, Value *lanes) {
     Builder *b = fold->combiner.k->b;
-    if (fold->commutes) return fold_strided(fold, start, count, lane, lanes);
+    Value *tile = scaled(b, lanes, layout_count(fold->layout));
+    Values total = fold->combiner.neutral, carried = values_join(b->function->arena, VALUES(lane), total);
+    build_open_if(b, below(b, lane, count));
+    carried = build_open_loop(b, carried, NULL);
+    Values positions = layout_positions(b, fold->layout, carried.items[0], number(b, 0), lanes), inside = {0};
+    LIST_EACH (position, positions)
+        LIST_PUSH(b->function->arena, inside, inside.count ? least(b, position, shifted(b, count, -1)) : position);
+    Values *elements = fetch(fold, inside);
+    total = combine(&fold->combiner, values_from(carried, 1), elements[0]);
+    for (int i = 1; i < positions.count; i++)
+        total = select_all(b, below(b, positions.items[i], count), combine(&fold->combiner, total, elements[i]), total);
+    Value *next = plus(b, carried.items[0], tile);
+    build_next(
+        b, values_from(build_close(b, values_join(b->function->arena, VALUES(below(b, next, count), next), total)), 1));
+    return build_close(b, fold->combiner.neutral);
+}
+
+Values fold_share(const Fold *fold, Value *count, Value *lane, Value *lanes) {
+    Builder *b = fold->combiner.k->b;
+    if (fold->commutes) return fold_whole_tiles(fold, count, lane, lanes);
     Value *share = over_rounded_up(b, count, lanes), *skipped = least(b, times(b, lane, share), count);
-    return fold_strided(fold, plus(b, start, skipped), least(b, share, minus(b, count, skipped)), number(b, 0),
-                        number(b, 1));
+    return fold_strided(fold, skipped, least(b, share, minus(b, count, skipped)), number(b, 0), number(b, 1));
 }
 
 // ---- By a block ----

@@ -57,7 +57,7 @@ Kernel *kernel_open(Host *host, const Op *source, Launch launch) {
         .must_go_on = launch.cooperates,
         .places = ARENA_ARRAY(arena, Place *, from->id_count),
         .destinations = ARENA_ARRAY(arena, Place *, from->id_count),
-        .supplied = ARENA_ARRAY(arena, Value *, from->id_count),
+
     };
     k->op = build_begin(k->b, (OpParts){OP_KERNEL, VALUES(launch.blocks), .detail = k->info});
     build_region(k->b, k->op);

@@ -32,7 +32,7 @@ typedef struct {
 
     Place **places;       // by old id: where each array is
     Place **destinations; // by old id: where an array should be made, to save copying it there
-    Value **supplied;     // by old id: results that the schedule has obtained itself, so that their op is skipped
+    Values supplied;      // old results whose ops are skipped, as an element's arguments end with their images
     Value *slot, *slots;  // which of how many threads with scratch memory this is; by default, of all
 } Kernel;
 
@@ -76,10 +76,9 @@ bool thread_visit(Rewriter *r, const Op *op);
 
 // Runs the body of a `map` at one point, and writes its items into `results`.
 void thread_map_point(Kernel *k, const Op *map, Values indices, const Place *results);
-// Has the items of a `map` be made where they belong, runs nothing, and gives those places. Then, with the body run:
+// The same in steps. The first gives the items' places, and has those that can be made there.
 Place *thread_aim_items(Kernel *k, const Op *map, Values indices, const Place *results);
-void thread_write_items(Kernel *k, const Op *map, const Place *items);
-void thread_copy(Kernel *k, Place to, Place from, Value *count);
+void thread_write_item(Kernel *k, Place to, const Value *item);
 // Whether an array inside `root` is made straight in a result of `root`, and so needs no room of its own.
 bool thread_makes_in_place(const Op *root, const Value *array);
 

@@ -56,9 +56,9 @@ typedef struct {
 
 Fold fold_of(Kernel *k, const Op *reduce, Layout layout);
 
-// This lane's share of `count` elements from `start`. Combining the shares in lane order gives the total.
-Values fold_share(const Fold *fold, Value *start, Value *count, Value *lane, Value *lanes);
-// The total of those elements, in the block's first thread.
+// This lane's share of the first `count` elements. Combining the shares in lane order gives the total.
+Values fold_share(const Fold *fold, Value *count, Value *lane, Value *lanes);
+// The total of `count` elements from `start`, in the block's first thread.
 Values fold_in_block(const Fold *fold, Value *start, Value *count);
 // The total of all elements of `reduce`, by this thread alone.
 Values reduce_in_sequence(Kernel *k, const Op *reduce);

@@ -39,7 +39,7 @@ static Value *load_at(Kernel *k, Place place, Value *position) {
     return load_as(k->b, place.ordering, place.pointer, plus(k->b, place.offset, times(k->b, position, place.stride)));
 }
 
-void thread_copy(Kernel *k, Place to, Place from, Value *count) {
+static void copy_elements(Kernel *k, Place to, Place from, Value *count) {
     if (same_place(to, from)) return;
     Value *position = open_for(k->b, count, NULL);
     store_at(k, to, position, load_at(k, from, position));
@@ -47,7 +47,7 @@ void thread_copy(Kernel *k, Place to, Place from, Value *count) {
 }
 
 static void copy_array(Kernel *k, Place to, const Value *array) {
-    thread_copy(k, to, place_of(k, array), product_of(k->b, shape_of(k, array)));
+    copy_elements(k, to, place_of(k, array), product_of(k->b, shape_of(k, array)));
 }
 
 Values thread_each_point(Kernel *k, Values space, Value *first, Value *end, Values carried, PointVisitor visit,
@@ -94,13 +94,13 @@ static void lower_update(Kernel *k, const Op *op) {
     k->places[op_result(op)->id] = k->places[array->id];
 }
 
-static void write_item(Kernel *k, Place to, const Value *item) {
+void thread_write_item(Kernel *k, Place to, const Value *item) {
     const Op *pack = value_op(item, OP_PACK);
     if (!value_is_array(item)) {
         store(k->b, to.pointer, to.offset, rewrite_value(&k->r, item));
     } else if (pack && !k->places[item->id]) {
         for (int i = 0; i < pack->operands.count; i++)
-            write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));
+            thread_write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));
     } else {
         copy_array(k, to, item);
     }
@@ -120,7 +120,7 @@ static void lower_pack(Kernel *k, const Op *op) {
     if (is_only_a_part(k, array)) return;
     Place place = *make_results(k, op);
     k->places[array->id] = NULL;
-    write_item(k, place, array);
+    thread_write_item(k, place, array);
     set_place(k, k->places, array, place);
 }
 
@@ -149,14 +149,10 @@ Place *thread_aim_items(Kernel *k, const Op *map, Values indices, const Place *r
     return items;
 }
 
-void thread_write_items(Kernel *k, const Op *map, const Place *items) {
-    for (int i = 0; i < map->results.count; i++) write_item(k, items[i], map->regions[0]->yields.items[i]);
-}
-
 void thread_map_point(Kernel *k, const Op *map, Values indices, const Place *results) {
     Place *items = thread_aim_items(k, map, indices, results);
     rewrite_ops(&k->r, map->regions[0], indices);
-    thread_write_items(k, map, items);
+    for (int i = 0; i < map->results.count; i++) thread_write_item(k, items[i], map->regions[0]->yields.items[i]);
 }
 
 static void lower_map(Kernel *k, const Op *op) {
@@ -296,7 +292,8 @@ static void carry_arrays(Kernel *k, Values carried, Values next) {
     }
     for (int i = 0; i < carried.count; i++)
         if (value_is_array(carried.items[i]))
-            thread_copy(k, place_of(k, carried.items[i]), sources[i], product_of(k->b, shape_of(k, carried.items[i])));
+            copy_elements(k, place_of(k, carried.items[i]), sources[i],
+                          product_of(k->b, shape_of(k, carried.items[i])));
 }
 
 static void lower_loop(Kernel *k, const Op *op) {
@@ -330,18 +327,15 @@ static bool lower_array_op(Kernel *k, const Op *op) {
         thread_sort(k, op, make_results(k, op));
         break;
         SCALAR_OPS(OP_CASE)
-        MATH_OPS(OP_CASE) NATIVE_OPS(OP_CASE) CONTROL_OPS(OP_CASE) MEMORY_OPS(OP_CASE) HOST_OPS(OP_CASE)
-            DEVICE_OPS(OP_CASE) return false;
+        MATH_OPS(OP_CASE)
+        NATIVE_OPS(OP_CASE) CONTROL_OPS(OP_CASE) MEMORY_OPS(OP_CASE) HOST_OPS(OP_CASE) DEVICE_OPS(OP_CASE) return false;
     }
     return true;
 }
 
 bool thread_visit(Rewriter *r, const Op *op) {
     Kernel *k = r->context;
-    if (op->results.count && k->supplied[op_result(op)->id]) {
-        LIST_EACH (result, op->results) rewrite_bind(r, result, k->supplied[result->id]);
-        return true;
-    }
+    if (op->results.count && values_find(k->supplied, op_result(op)) >= 0) return true;
     if (op_has(op, TRAIT_ARRAYS) || !op_gives_arrays(op)) return lower_array_op(k, op);
     if (op->opcode == OP_IF)
         lower_if(k, op);

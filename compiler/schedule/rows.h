@@ -1,0 +1,35 @@
+// A `map` with parallel ops inside: what its rows look like, and the forms that it can take. `distribute` chooses
+// among the forms by the sizes, and marks each `map` that it leaves with the one that the schedule is to use.
+#pragma once
+#include "analysis/nest.h"
+
+typedef enum {
+    ROWS_UNDECIDED,
+    ROWS_THREAD, // the general schedule
+    ROWS_TEAM,   // from one lane to a whole block for each row, as the host finds best
+    ROWS_BLOCK,  // a block for each row, which is a part of a longer one
+    ROWS_SHORT,  // a team that keeps the row in registers across its phases, with more of them for longer rows
+    ROWS_MEDIUM,
+    ROWS_LONG,
+} RowForm;
+
+// For the last three forms.
+typedef struct {
+    int threads, each;
+    int longest; // row that it is used for
+} Residence;
+
+Residence residence_of(RowForm form);
+
+typedef struct {
+    Ops phases;       // the ops of the body that hold parallel work or make arrays in memory
+    bool is_ragged;   // a phase's size differs from row to row
+    bool suits_teams; // each phase is a `reduce`, or a `map` that makes an item, and needs no memory of its own
+    bool reads_rows;  // neighbouring rows lie apart in memory, so threads that take one each would not read together
+    bool can_reside;  // it suits teams, and has several short phases of one length whose order is free
+} Rows;
+
+Rows rows_study(const Function *function, Integers *integers, const Op *map);
+
+// Whether the op is a phase of the body that it stands in.
+bool op_is_phase(const Op *op);
