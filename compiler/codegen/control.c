@@ -1,5 +1,6 @@
 // The walk over the IR. Regions become basic blocks, and their yields become phis.
 #include "codegen/backend.h"
+#include <llvm-c/DebugInfo.h>
 
 static void define_all(Emitter *e, Values values, Registers registers) {
     for (int i = 0; i < values.count; i++) register_define(e, values.items[i], registers.items[i]);
@@ -52,6 +53,17 @@ static void emit_loop(Emitter *e, const Op *op) {
     define_all(e, op->results, next);
 }
 
+// On NVIDIA this becomes `.pragma "nounroll"`. A loop's metadata starts with a reference to itself.
+static void forbid_unrolling(Emitter *e, LLVMValueRef branch) {
+    LLVMContextRef context = e->unit->context;
+    LLVMMetadataRef name = LLVMMDStringInContext2(context, WITH_LENGTH("llvm.loop.unroll.disable"));
+    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0), LLVMMDNodeInContext2(context, &name, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(context, parts, COUNT_OF(parts));
+    LLVMMetadataReplaceAllUsesWith(parts[0], loop);
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context, WITH_LENGTH("llvm.loop")),
+                    LLVMMetadataAsValue(context, loop));
+}
+
 // The count is tested once before the loop and then at its foot, which is the form that LLVM's loop passes want.
 static void emit_for(Emitter *e, const Op *op) {
     const Region *body = op->regions[0];
@@ -72,7 +84,9 @@ static void emit_for(Emitter *e, const Op *op) {
     LLVMSetNSW(next.items[0], true);
     LLVMValueRef more = LLVMBuildICmp(e->llvm, LLVMIntSLT, next.items[0], count, "");
     if (!value_equals(body->yields.items[0], true)) more = LLVMBuildAnd(e->llvm, more, wanted, "");
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(e->llvm);
     loop_end(e, loop, more, next);
+    if (op->attribute == LOOP_AS_WRITTEN) forbid_unrolling(e, LLVMGetBasicBlockTerminator(latch));
 
     edges[1] = edge_with(e, registers_after_first(next));
     LLVMBuildBr(e->llvm, end);

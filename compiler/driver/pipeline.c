@@ -15,6 +15,7 @@ static const Pass passes[] = {
     {"prune", pass_prune},
     {"simplify", pass_simplify},
     {"hoist", pass_hoist},
+    {"hoist-bounds", pass_hoist_bounds},
     {"flatten", pass_flatten},
     {"unroll", pass_unroll},
     {"fuse-views", pass_fuse_views},
@@ -28,7 +29,7 @@ static const Pass passes[] = {
     {"schedule", .run_for = pass_schedule},
     {"widen", .run_for = pass_widen},
     {"expand-math", .run_for = pass_expand_math},
-    {"divide", .run_for = pass_divide},
+    {"cheapen", .run_for = pass_cheapen},
 };
 
 // A group of passes runs again until the function keeps its outline, at most `rounds` times.
@@ -42,11 +43,12 @@ static const Group optimizing[] = {
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
     {1, {"contract"}},
     {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge"}},
+    {1, {"hoist-bounds"}}, // last, since the analysis learns less from its checks
 };
 
 static const Group scheduling[] = {
     {4, {"distribute", "flatten", "fuse-views", "simplify"}},
-    {1, {"own", "schedule", "simplify", "contract", "widen", "expand-math", "divide"}},
+    {1, {"own", "schedule", "simplify", "contract", "widen", "expand-math", "cheapen"}},
 };
 
 static const Pass *find_pass(const char *name) {

@@ -237,6 +237,7 @@ typedef enum {
     ORDER_CONSTANT, // a load of memory that nothing writes while the kernel runs
 } Ordering;
 enum { DIVISION_OF_NATURALS = 1 }; // the attribute of a `divide` or `remainder` whose operands are not negative
+enum { LOOP_AS_WRITTEN = 1 };      // the attribute of a `for` that a schedule has shaped, and no back end should unroll
 enum { PRODUCT_FOR_A_SUM = 1 };    // the attribute of a `multiply` that a reduction may fuse into its sum
 typedef enum { ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCHANGE } AtomicKind;
 

@@ -5,6 +5,7 @@
 Function *pass_prune(const Function *function, const PassOptions *options);
 Function *pass_simplify(const Function *function, const PassOptions *options);
 Function *pass_hoist(const Function *function, const PassOptions *options);
+Function *pass_hoist_bounds(const Function *function, const PassOptions *options);
 Function *pass_flatten(const Function *function, const PassOptions *options);
 Function *pass_unroll(const Function *function, const PassOptions *options);
 

@@ -59,9 +59,12 @@ void end_when(Builder *b) { build_close(b, NO_VALUES); }
 
 Value *open_for(Builder *b, Value *count, Values *carried) {
     Values parameters = build_open_for(b, count, carried ? *carried : NO_VALUES, NULL);
+    b->region->owner->attribute = LOOP_AS_WRITTEN;
     if (carried) *carried = values_from(parameters, 1);
     return parameters.items[0];
 }
+
+void allow_unrolling(Builder *b) { b->region->owner->attribute = 0; }
 
 Values close_for(Builder *b, Values next) {
     return build_close(b, values_join(b->function->arena, VALUES(build_bool(b, true)), next));

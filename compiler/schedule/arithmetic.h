@@ -48,3 +48,5 @@ void end_when(Builder *b);
 // A counted loop that runs to its end. `open_for` gives the index and points `carried` at the carried values.
 Value *open_for(Builder *b, Value *count, Values *carried);
 Values close_for(Builder *b, Values next);
+// Leaves it to the back end how many turns of the open loop run together.
+void allow_unrolling(Builder *b);

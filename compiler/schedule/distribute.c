@@ -55,6 +55,8 @@ static Values by_threads(const Nest *nest) { return fission_keep(nest->r, nest->
 
 static Values by_teams(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_TEAM); }
 
+static Values by_few_lanes(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_RAGGED); }
+
 static Values in_parts(const Nest *nest) {
     return fission_split(nest->r, nest->map, &nest->rows, nest->distributor->target, nest->threads);
 }
@@ -88,7 +90,11 @@ static Values resident(const Nest *nest) {
 static Values for_teams(const Nest *nest) {
     Builder *b = nest->r->b;
     const Rows *rows = &nest->rows;
-    if (rows->is_ragged) return (rows->reads_rows ? by_teams : by_threads)(nest);
+    if (rows->is_ragged && !rows->reads_rows) return by_threads(nest);
+    if (rows->is_ragged) {
+        Value *are_many = below(b, over(b, nest->threads, number(b, nest->distributor->target->lanes)), nest->count);
+        return choose(nest, unless_forced(nest, are_many, "narrow-teams", "whole"), by_few_lanes, by_teams);
+    }
     if (rows->can_reside)
         return choose(nest,
                       both(b, fits_in(nest, ROWS_LONG), unless_forced(nest, build_bool(b, true), "whole", "parts")),

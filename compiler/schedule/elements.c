@@ -26,6 +26,27 @@ static Values leaves_of(Kernel *k, const Region *region) {
     return leaves;
 }
 
+// The copies of a check share one branch, behind which the one that failed is found.
+static void check_together(Kernel *k, const Op *check, Value ***images, int count) {
+    Builder *b = k->b;
+    Value *all = build_bool(b, true);
+    for (int i = 0; i < count; i++) {
+        k->r.images = images[i];
+        all = both(b, all, rewrite_value(&k->r, op_operand(check, 0)));
+    }
+    const Position *position = b->position;
+    b->position = check->position;
+    when(b, opposite(b, all));
+    for (int i = 0; i < count; i++) {
+        k->r.images = images[i];
+        Values operands = rewrite_values(&k->r, check->operands);
+        if (i == count - 1) operands.items[0] = build_bool(b, false);
+        rewrite_copy_with(&k->r, check, operands);
+    }
+    end_when(b);
+    b->position = position;
+}
+
 // Each copy has its own images of the region's own values, which are put in place before each of its ops.
 static Values *interleave(Kernel *k, const Region *region, const Values *arguments, int count) {
     Values leaves = leaves_of(k, region), *elements = ARENA_ARRAY(k->arena, Values, count);
@@ -42,7 +63,8 @@ static Values *interleave(Kernel *k, const Region *region, const Values *argumen
         rewrite_bind_all(&k->r, given, arguments[i]);
     }
     EACH_OP (op, region) {
-        for (int i = 0; i < count; i++) {
+        if (op->opcode == OP_CHECK) check_together(k, op, own, count);
+        for (int i = 0; i < count && op->opcode != OP_CHECK; i++) {
             k->r.images = own[i];
             rewrite_op(&k->r, op);
         }
@@ -153,6 +175,7 @@ Values walk(Kernel *k, const Walk *walk, Values carried) {
     }
     Value *first = plus(b, done, walk->lane), *left = most(b, minus(b, walk->count, first), number(b, 0));
     Value *turn = open_for(b, over_rounded_up(b, left, walk->lanes), &carried);
+    if (layout_count(walk->layout) == 1 && value_equals(walk->lanes, 1)) allow_unrolling(b);
     Value *position = plus(b, plus(b, walk->start, first), times(b, turn, walk->lanes));
     return close_for(b, walk->visit(k, walk->context, VALUES(position), carried));
 }

@@ -58,7 +58,9 @@ void schedule_filter(Host *host, const Op *op) {
                      host_allocate(host, I64, NO_VALUES)};
     const char *summary =
         arena_format(host->arena, "filter in one pass with look-back, %d elements for each thread", layout.rows);
-    Kernel *k = kernel_open(host, op, (Launch){"filter", summary, tiles, threads, .cooperates = true});
+    Kernel *k = kernel_open(
+        host, op,
+        (Launch){"filter", summary, tiles, threads, blocks_to_fit(host, op, threads, 64), .cooperates = true});
     visit_tile(k, filter.board, count, layout, filter_tile, &filter);
     kernel_close(k);
     host_adopt_cell(host, op_result(op), filter.kept);

@@ -149,15 +149,27 @@ Place place_of_result(Kernel *k, const Value *result) {
     return place_of_buffer(k->b, rewrite_value(&k->host->r, result));
 }
 
+// The part that is the same for the whole launch is added last. It then comes straight from a parameter, and a
+// thread's accesses share one address in registers.
+static Value *build_offset(Kernel *k, Polynomial offset) {
+    Integers *integers = k->host->new_integers;
+    Polynomial own = {0}, uniform = {0};
+    for (int i = 0; i < offset.count; i++) {
+        const Term *term = &offset.terms[i];
+        Polynomial *part = &uniform;
+        for (int j = 0; j < term->degree; j++)
+            if (region_kernel(integers_unknown(integers, term->unknowns[j])->region)) part = &own;
+        *part = polynomial_add(k->arena, *part, (Polynomial){term, 1});
+    }
+    return plus(k->b, integers_build(integers, k->b, own), integers_build(integers, k->b, uniform));
+}
+
 Place place_within(Kernel *k, Place place, Values shape, Values indices) {
     Builder *b = k->b;
     Polynomial polynomial = integers_offset(k->host->new_integers, shape, indices);
-    Value *position = number(b, 0);
-    if (polynomial.too_large)
-        for (int axis = 0; axis < indices.count; axis++)
-            position = plus(b, times(b, position, shape.items[axis]), indices.items[axis]);
-    else
-        position = integers_build(k->host->new_integers, b, polynomial);
+    Value *position = polynomial.too_large ? number(b, 0) : build_offset(k, polynomial);
+    for (int axis = 0; polynomial.too_large && axis < indices.count; axis++)
+        position = plus(b, times(b, position, shape.items[axis]), indices.items[axis]);
     position = times(b, position, product_of(b, values_from(shape, indices.count)));
     place.offset = plus(b, place.offset, times(b, position, place.stride));
     return place;

@@ -80,16 +80,19 @@ Values combine(const Operator *combiner, Values left, Values right) {
 
 typedef Values (*Step)(const Operator *combiner, Values own, Value *distance);
 
-// Applies `step` at the distances 1, 2, 4 and so on, below `width`.
+// Applies `step` at the distances 1, 2, 4 and so on, below `width`. A step too many costs less than a branch.
 static Values double_up(const Operator *combiner, Values own, Value *width, Step step) {
     Builder *b = combiner->k->b;
-    int64_t lanes;
-    if (value_as_integer(width, &lanes) && (!combiner->region || region_size(combiner->region) <= WRITTEN_OUT_WEIGHT)) {
-        for (int distance = 1; distance < lanes; distance *= 2) own = step(combiner, own, number(b, distance));
-        return own;
+    if (combiner->region && region_size(combiner->region) > WRITTEN_OUT_WEIGHT) {
+        Value *level = open_for(b, build_unary(b, OP_CTZ, width), &own);
+        return close_for(b, step(combiner, own, bits_up(b, number(b, 1), level)));
     }
-    Value *level = open_for(b, build_unary(b, OP_CTZ, width), &own);
-    return close_for(b, step(combiner, own, bits_up(b, number(b, 1), level)));
+    Wide widest = integers_range(combiner->k->host->new_integers, width, point_at_cursor(b)).high;
+    for (int distance = 1; distance < widest && distance < warp_width(combiner->k); distance *= 2) {
+        Value *is_needed = below(b, build_integer(b, U32, distance), build_convert(b, U32, width));
+        own = select_all(b, is_needed, step(combiner, own, number(b, distance)), own);
+    }
+    return own;
 }
 
 static Values gather_step(const Operator *combiner, Values own, Value *distance) {

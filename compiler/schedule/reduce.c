@@ -8,6 +8,7 @@
 enum {
     CPU_PIECE = 8192,   // elements for a block on a CPU, which keeps a float sum accurate
     CPU_PIECES = 16384, // and the most blocks
+    WAVES = 4,          // of blocks, so that it matters little how many fit at once
     READ_BYTES = 32,    // in flight for each thread, as nothing is written
 };
 
@@ -36,8 +37,8 @@ void schedule_reduce(Host *host, const Op *reduce) {
     int threads = target->block_threads;
     Layout layout = layout_of_reduce(host, reduce);
     int64_t tile = threads > 1 ? threads * layout_count(layout) : CPU_PIECE;
-    Value *most_blocks =
-        threads > 1 ? scaled(b, host_processors(host), target->processor_threads / threads) : number(b, CPU_PIECES);
+    Value *most_blocks = threads > 1 ? scaled(b, host_processors(host), WAVES * target->processor_threads / threads)
+                                     : number(b, CPU_PIECES);
     Value *count = host_count(host, reduce), *tiles = most(b, over_rounded_up(b, count, number(b, tile)), number(b, 1));
     Value *tiles_each = over_rounded_up(b, tiles, most_blocks), *blocks = over_rounded_up(b, tiles, tiles_each);
     Values partials = {0};

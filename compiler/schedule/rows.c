@@ -12,7 +12,7 @@
 
 enum {
     ELEMENTS_FOR_A_LANE = 8, // before another lane is worth its share of the combining
-    FEWEST_RAGGED_LANES = 4,
+    RAGGED_LANES = 4,
     LONG_ROW = 16, // elements for each lane, past which a ragged row is left to the whole warp
 };
 
@@ -62,10 +62,11 @@ static Values team_total(const Team *team, const Operator *combiner, Values shar
     Builder *b = k->b;
     Value *warp = number(b, warp_width(k)), *width = least(b, team->lanes, warp);
     Values total = spread_from_first(k, warp_reduce(combiner, share, width), width);
-    if (team->form == ROWS_SHORT) return total;
+    if (team->form == ROWS_SHORT || team->form == ROWS_RAGGED) return total;
 
     Values slots = shared_like(k, total, k->threads / warp_width(k));
-    Value *warps = over(b, team->lanes, warp), *first = both(b, warp_number(k), build_unary(b, OP_NEGATE, warps));
+    Value *warps = clamped(b, over(b, team->lanes, warp), 1, k->threads / warp_width(k));
+    Value *first = both(b, warp_number(k), build_unary(b, OP_NEGATE, warps));
     build_open_if(b, below(b, warp, team->lanes));
     when(b, is(b, lane_number(k), 0));
     store_all(b, slots, warp_number(k), total);
@@ -140,10 +141,9 @@ static Values reduce_in_team(const Team *team, const Op *reduce) {
     if (team->form == ROWS_BLOCK) return fold_in_block(&fold, zero, count);
 
     Values scalars = {0};
-    if (!region_kernel(length->region) || !find_row_scalars(team, reduce, &scalars))
+    if (team->form != ROWS_RAGGED || !region_kernel(length->region) || !find_row_scalars(team, reduce, &scalars))
         return team_total(team, &fold.combiner, fold_share(&fold, count, team->lane, team->lanes));
-    Value *is_long =
-        both(b, is_below(b, team->lanes, warp_width(k)), below(b, scaled(b, team->lanes, LONG_ROW), count));
+    Value *is_long = below(b, scaled(b, team->lanes, LONG_ROW), count);
     Values total = team_total(team, &fold.combiner,
                               fold_share(&fold, build_select(b, is_long, zero, count), team->lane, team->lanes));
     return fold_long_rows(team, reduce, layout, scalars, is_long, total);
@@ -219,11 +219,12 @@ static Value *lanes_for(Host *host, const Op *map, const Rows *rows, Value *coun
     Builder *b = host->b;
     RowForm form = (RowForm)map->attribute;
     int threads = host->target->block_threads;
+    if (form == ROWS_RAGGED) return number(b, RAGGED_LANES);
     if (form == ROWS_BLOCK || form == ROWS_LONG)
         return number(b, form == ROWS_LONG ? residence_of(form).threads : threads);
     Value *to_fill = power_of_two_from(b, over(b, host_resident_threads(host), scaled(b, count, 2)));
     if (form_is_forced(host->options, "narrow-teams")) to_fill = number(b, 1);
-    if (rows->is_ragged) return clamped(b, to_fill, FEWEST_RAGGED_LANES, threads);
+    if (rows->is_ragged) return clamped(b, to_fill, host->target->lanes, threads);
 
     Value *length = number(b, 0);
     LIST_EACH (phase, rows->phases) length = most(b, length, product_of(b, host_scalars(host, op_space(phase))));
@@ -241,8 +242,8 @@ static const char *summary_of(Host *host, const Rows *rows, RowForm form) {
             host->arena,
             "rows of up to %d: a team for each, which keeps it in registers, %d elements a lane, across %d phases",
             residence_of(form).longest, residence_of(form).each, rows->phases.count);
-    return rows->is_ragged ? "ragged rows: a team of lanes for each, and a whole warp for a long one"
-                           : "rows: a team for each, from one lane to a block as the sizes suggest";
+    return form == ROWS_RAGGED ? "ragged rows: a team of lanes for each, and a whole warp for a long one"
+                               : "rows: a team for each, from one lane to a block as the sizes suggest";
 }
 
 bool schedule_rows(Host *host, const Op *map) {
@@ -258,6 +259,8 @@ bool schedule_rows(Host *host, const Op *map) {
           *teams = over(b, number(b, threads), lanes);
     Launch launch = {form == ROWS_BLOCK ? "parts" : "rows", summary_of(host, &rows, form),
                      over_rounded_up(b, count, teams), threads, .cooperates = true};
+    if (form == ROWS_RAGGED) launch.resident_blocks = blocks_to_fit(host, map, threads, 40);
+    if (form == ROWS_MEDIUM) launch.resident_blocks = blocks_to_fit(host, map, threads, 48);
     Kernel *k = kernel_open(host, map, launch);
     Value *row = plus(b, times(b, k->block, teams), bits_down(b, k->thread, build_unary(b, OP_CTZ, lanes)));
     if (value_equals(teams, 1)) row = k->block;

@@ -7,6 +7,7 @@ typedef enum {
     ROWS_UNDECIDED,
     ROWS_THREAD, // the general schedule
     ROWS_TEAM,   // from one lane to a whole block for each row, as the host finds best
+    ROWS_RAGGED, // a few lanes for each of many rows that differ in length
     ROWS_BLOCK,  // a block for each row, which is a part of a longer one
     ROWS_SHORT,  // a team that keeps the row in registers across its phases, with more of them for longer rows
     ROWS_MEDIUM,

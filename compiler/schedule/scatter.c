@@ -251,8 +251,11 @@ void schedule_combining_scatter(Host *host, const Op *op) {
     scatterer.is_separable = is_simple || op->results.count == 1;
     Layout layout = layout_for(host, op, NO_VALUES);
     layout.rows *= 2; // nothing is written in order, so reads alone must keep memory busy
-    layout =
-        layout_within(layout, is_simple && op->results.count <= 4 ? (elements_that_fit(op->regions[0]) + 3) / 4 : 1);
+    int at_once = !is_simple || op->results.count > 4 ? 1
+                  : layout.run > 1                    ? 8
+                                                      : 4,
+        fit = elements_that_fit(op->regions[0]);
+    layout = layout_within(layout, at_once < fit ? at_once : fit);
 
     Value *count = host_count(host, op), *bins = product_of(b, host_scalars(host, value_shape(op_result(op))));
     if (!scatterer.is_separable) {

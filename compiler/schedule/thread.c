@@ -42,6 +42,7 @@ static Value *load_at(Kernel *k, Place place, Value *position) {
 static void copy_elements(Kernel *k, Place to, Place from, Value *count) {
     if (same_place(to, from)) return;
     Value *position = open_for(k->b, count, NULL);
+    allow_unrolling(k->b);
     store_at(k, to, position, load_at(k, from, position));
     close_for(k->b, NO_VALUES);
 }
@@ -62,6 +63,7 @@ Values thread_each_point(Kernel *k, Values space, Value *first, Value *end, Valu
         end = least(b, minus(b, end, times(b, row, width)), width);
     }
     Value *index = plus(b, first, open_for(b, minus(b, end, first), &carried));
+    allow_unrolling(b);
     carried = close_for(b, visit(k, context, values_join(k->arena, outer, VALUES(index)), carried));
     return space.count > 1 ? close_for(b, carried) : carried;
 }
@@ -69,6 +71,7 @@ Values thread_each_point(Kernel *k, Values space, Value *first, Value *end, Valu
 static Values open_loops(Kernel *k, Values space) {
     Values indices = {0};
     LIST_EACH (size, space) LIST_PUSH(k->arena, indices, open_for(k->b, size, NULL));
+    allow_unrolling(k->b);
     return indices;
 }
 

@@ -5,7 +5,7 @@
 
 #include "analysis/work.h"
 
-enum { LARGEST_SIDE = 64, SMALLEST_SIDE = 32, THINNEST = 16 };
+enum { LARGEST_SIDE = 64, SMALLEST_SIDE = 32, THINNEST = 16, ROWS_AT_ONCE = 8 };
 
 typedef struct {
     const Op *map;
@@ -139,9 +139,9 @@ static void launch_tiles(Host *host, Transposer *transposer) {
     for (int i = 0; i < 2; i++) grid.items[axes[i]] = over_rounded_up(b, grid.items[axes[i]], number(b, side));
     const char *summary =
         arena_format(host->arena, "transposing: a tile of %d x %d in shared memory for each block", side, side);
-    Kernel *k = kernel_open(
-        host, transposer->map,
-        (Launch){"transpose", summary, product_of(b, grid), host->target->block_threads, .cooperates = true});
+    Kernel *k =
+        kernel_open(host, transposer->map,
+                    (Launch){"transpose", summary, product_of(b, grid), side * ROWS_AT_ONCE, .cooperates = true});
     transposer->tiles = shared_like(k, transposer->staged, side * (side + 1));
     transposer->corner = indices_at(b, grid, k->block);
     for (int i = 0; i < 2; i++) transposer->corner.items[axes[i]] = scaled(b, transposer->corner.items[axes[i]], side);
