@@ -28,7 +28,8 @@ static gpk_error *fill(gpk_array *array, const void *elements) {
     if (array->rank > 0) TRY(pool_take(&device->pool, array->bytes, &array->buffer));
     if (elements) return gpk_array_upload(array, elements);
     if (!array->buffer || array->bytes == 0) return NULL;
-    return device->kind->clear(device->state, array->buffer->address, array->bytes);
+    TRY(device->kind->clear(device->state, array->buffer->address, array->bytes));
+    return device->kind->flush(device->state);
 }
 
 gpk_error *gpk_array_create(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,

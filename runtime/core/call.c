@@ -88,7 +88,8 @@ static gpk_error *run(Call *call) {
 
     function->reports.is_stale = true;
     int32_t failed = function->run(&host_table, call, function->argument_slots, function->result_slots);
-    if (call->error) return call->error;
+    // Work that was held back came before whatever ended the host program.
+    TRY(error_first(device->kind->flush(device->state), call->error));
     if (failed) return function_fault(function, "failed without saying why");
 
     // The timer stops first, so that it measures the work and not the wait for it.

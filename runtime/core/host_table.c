@@ -28,7 +28,7 @@ static gpk_error *review(Call *call) {
 }
 
 gpk_error *host_table_settle(Call *call) {
-    if (!call->may_have_failed && !call->may_have_printed) return NULL;
+    if (!call->may_have_failed && !call->may_have_printed) return call->device->kind->flush(call->device->state);
     TRY(gpk_device_synchronize(call->device));
     return review(call);
 }
@@ -72,10 +72,11 @@ static DeviceAddress own(Call *call, DeviceAddress buffer, uint64_t bytes, uint3
     return copy;
 }
 
+// A failed check switches its store off, so it is the cause when the simulator then finds the bytes unwritten.
 static int32_t read_memory(Call *call, void *to, DeviceAddress from, uint64_t bytes) {
     if (bytes == 0) return record(call, host_table_settle(call));
     gpk_error *error = call->device->kind->download(call->device->state, to, from, bytes);
-    return record(call, error ? error : review(call));
+    return record(call, error ? error_first(host_table_settle(call), error) : review(call));
 }
 
 static int32_t write_memory(Call *call, DeviceAddress to, const void *from, uint64_t bytes) {

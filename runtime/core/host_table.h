@@ -14,5 +14,6 @@ struct Call {
 
 extern const HostTable host_table;
 
-// Prints what kernels have logged and gives their failure, if any. It waits only for kernels that might have either.
+// Prints what kernels have logged and gives their failure, if any. It waits only for kernels that might have either,
+// but leaves no work held back.
 gpk_error *host_table_settle(Call *call);

@@ -49,13 +49,18 @@ static void shrink(Pool *pool, int count, uint64_t bytes) {
 
 void pool_trim(Pool *pool) { shrink(pool, 0, 0); }
 
+// The order in which buffers were freed plays no part. So a repeated call gets the same addresses again, and a loop
+// soon comes back to its own, which is what lets their launches be replayed.
+static bool is_better(const Buffer *a, const Buffer *b) {
+    return a->capacity != b->capacity ? a->capacity < b->capacity : a->number < b->number;
+}
+
 // The smallest that holds `capacity` and wastes at most half as much again.
 static Buffer *find_idle(const Pool *pool, uint64_t capacity) {
     Buffer *best = NULL;
     for (Buffer *buffer = TAILQ_FIRST(&pool->idle); buffer; buffer = TAILQ_NEXT(buffer, link)) {
-        if (buffer->capacity == capacity) return buffer;
-        bool fits = buffer->capacity > capacity && buffer->capacity <= capacity + capacity / 2;
-        if (fits && (!best || buffer->capacity < best->capacity)) best = buffer;
+        bool fits = buffer->capacity >= capacity && buffer->capacity <= capacity + capacity / 2;
+        if (fits && (!best || is_better(buffer, best))) best = buffer;
     }
     return best;
 }
@@ -90,6 +95,7 @@ static gpk_error *create(Pool *pool, uint64_t bytes, uint64_t capacity, Buffer *
     Buffer *fresh = malloc(sizeof *fresh);
     if (!fresh) return error_no_host_memory();
     fresh->capacity = capacity;
+    fresh->number = pool->created_count++;
     gpk_error *error = allocate(pool, capacity, &fresh->address);
     if (!error) {
         *buffer = fresh;

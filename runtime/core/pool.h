@@ -8,6 +8,7 @@
 typedef struct Buffer {
     DeviceAddress address;
     uint64_t capacity;
+    uint64_t number;          // in order of creation
     TAILQ_ENTRY(Buffer) link; // while idle
 } Buffer;
 
@@ -16,6 +17,7 @@ typedef struct {
     Device *device;
     TAILQ_HEAD(BufferList, Buffer) idle; // the most recently freed first
     int idle_count;
+    uint64_t created_count;
     uint64_t idle_bytes, busy_bytes, most_busy_bytes;
 } Pool;
 

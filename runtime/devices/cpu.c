@@ -74,6 +74,7 @@ const DeviceKind cpu_device = {
     .load = host_load,
     .unload = host_unload,
     .launch = cpu_launch,
+    .flush = host_wait,
     .wait = host_wait,
     .start_timer = host_start_timer,
     .stop_timer = host_stop_timer,

@@ -66,6 +66,9 @@ typedef struct {
     void (*unload)(Device *device, Program *program);
     // A fault that the simulator catches is a GPK_ERROR_PROGRAM from here.
     gpk_error *(*launch)(Device *device, const Launch *launch);
+    // A kind may hold back `launch`, `clear` and `copy` until a later operation, which then gives their errors. This
+    // one only sends them on their way.
+    gpk_error *(*flush)(Device *device);
     gpk_error *(*wait)(Device *device);
 
     // Timers measure the work queued between these two, and `stop_timer` waits for it.

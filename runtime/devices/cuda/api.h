@@ -10,6 +10,8 @@ typedef struct CUmod_st *CudaModule;
 typedef struct CUfunc_st *CudaFunction;
 typedef struct CUstream_st *CudaStream;
 typedef struct CUevent_st *CudaEvent;
+typedef struct CUgraph_st *CudaGraph;
+typedef struct CUgraphExec_st *CudaExecutable; // a graph that is ready to launch
 
 // X(our name, NVIDIA's name, the version suffix of its symbol, parameters). Each returns a CudaResult.
 // clang-format off
@@ -47,6 +49,12 @@ typedef struct CUevent_st *CudaEvent;
     X(module_load,        cuModuleLoadDataEx,        ,    (CudaModule *, const void *, unsigned, unsigned *, void **)) \
     X(module_unload,      cuModuleUnload,            ,    (CudaModule))                                                \
     X(module_function,    cuModuleGetFunction,       ,    (CudaFunction *, CudaModule, const char *))                  \
+    X(capture_begin,      cuStreamBeginCapture,      _v2, (CudaStream, unsigned))                                      \
+    X(capture_end,        cuStreamEndCapture,        ,    (CudaStream, CudaGraph *))                                   \
+    X(graph_instantiate,  cuGraphInstantiateWithFlags, ,  (CudaExecutable *, CudaGraph, unsigned long long))           \
+    X(graph_destroy,      cuGraphDestroy,            ,    (CudaGraph))                                                 \
+    X(executable_launch,  cuGraphLaunch,             ,    (CudaExecutable, CudaStream))                                \
+    X(executable_destroy, cuGraphExecDestroy,        ,    (CudaExecutable))                                            \
     X(launch,             cuLaunchKernel,            ,    (CudaFunction, unsigned, unsigned, unsigned, unsigned,       \
                                                            unsigned, unsigned, unsigned, CudaStream, void **, void **))
 
@@ -60,6 +68,7 @@ typedef struct CUevent_st *CudaEvent;
     X(DRIVER_CAPABILITY_MAJOR,     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                   \
     X(DRIVER_CAPABILITY_MINOR,     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                   \
     X(DRIVER_STREAM_NON_BLOCKING,  CU_STREAM_NON_BLOCKING,                       1)                                    \
+    X(DRIVER_CAPTURE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,          1)                                    \
     X(DRIVER_EVENT_UNTIMED,        CU_EVENT_DISABLE_TIMING,                      2)                                    \
     X(DRIVER_PINNED_MAPPED,        CU_MEMHOSTALLOC_DEVICEMAP,                    2)                                    \
     X(DRIVER_JIT_LOG,              CU_JIT_ERROR_LOG_BUFFER,                      5)                                    \

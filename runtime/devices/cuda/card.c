@@ -43,6 +43,7 @@ static gpk_error *create_stream_and_timers(Card *card) {
 }
 
 static gpk_error *start(Card *card, int index) {
+    TRY(replay_open(&card->replay, &cuda_graphs, &card->base));
     TRY(driver_open(&card->driver));
     TRY(describe(card, index));
     TRY(CARD_CALL(card, context_retain, &card->context, card->handle));
@@ -51,6 +52,7 @@ static gpk_error *start(Card *card, int index) {
 }
 
 bool card_enter_idle(Card *card) {
+    replay_forget(&card->replay);
     if (card->driver.context_push(card->context) != 0) return false;
     if (card->stream) card->driver.stream_wait(card->stream);
     return true;
@@ -58,6 +60,7 @@ bool card_enter_idle(Card *card) {
 
 static void cuda_close(Device *device) {
     Card *card = (Card *)device;
+    replay_close(&card->replay);
     if (card->stream && card_enter_idle(card)) {
         staging_free(card, &card->uploads);
         staging_free(card, &card->downloads);
@@ -136,18 +139,6 @@ static gpk_error *cuda_download(Device *device, void *to, DeviceAddress from, ui
     return card_leave(card, staging_download(card, to, from, bytes));
 }
 
-static gpk_error *cuda_copy(Device *device, DeviceAddress to, DeviceAddress from, uint64_t bytes) {
-    Card *card = (Card *)device;
-    TRY(card_enter(card));
-    return card_leave(card, CARD_CALL(card, copy_on_device, to, from, bytes, card->stream));
-}
-
-static gpk_error *cuda_clear(Device *device, DeviceAddress to, uint64_t bytes) {
-    Card *card = (Card *)device;
-    TRY(card_enter(card));
-    return card_leave(card, CARD_CALL(card, set_bytes, to, 0, bytes, card->stream));
-}
-
 // ---- Waiting and timing ----
 
 static gpk_error *cuda_wait(Device *device) {
@@ -196,6 +187,7 @@ const DeviceKind cuda_device = {
     .load = cuda_load,
     .unload = cuda_unload,
     .launch = cuda_launch,
+    .flush = cuda_flush,
     .wait = cuda_wait,
     .start_timer = cuda_start_timer,
     .stop_timer = cuda_stop_timer,

@@ -2,6 +2,7 @@
 #pragma once
 #include "core/error.h"
 #include "devices/cuda/api.h"
+#include <stdint.h>
 
 #define DECLARE_FUNCTION(ours, theirs, suffix, parameters) CudaResult(*ours) parameters;
 typedef struct {
@@ -13,6 +14,9 @@ typedef struct {
 gpk_error *driver_open(Driver *driver);
 // NULL for success. `action` is one of our names for the driver's functions.
 gpk_error *driver_check(const Driver *driver, CudaResult result, const char *action);
+
+// The driver takes small numbers in lists of pointers.
+static inline void *driver_number(uintptr_t number) { return (void *)number; }
 
 // Calls a function of the driver, and gives its error.
 #define DRIVER_CALL(driver, function, ...) driver_check(driver, (driver)->function(__VA_ARGS__), #function)

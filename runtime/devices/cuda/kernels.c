@@ -1,11 +1,7 @@
-// Choosing, loading and launching PTX.
+// Choosing and loading PTX.
 #include "devices/cuda/card.h"
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-// The driver takes small numbers in lists of pointers.
-static void *as_pointer(uintptr_t number) { return (void *)number; }
 
 // PTX for sm_N runs on any card from N on, and PTX for sm_Na only on N itself, where it is the better choice.
 int cuda_rate_target(const Device *device, const char *target) {
@@ -30,7 +26,7 @@ static gpk_error *driver_too_old(Card *card, const char *log) {
 static gpk_error *load_ptx(Card *card, Program *program) {
     char log[4096] = "";
     unsigned options[] = {DRIVER_JIT_LOG, DRIVER_JIT_LOG_BYTES};
-    void *values[] = {log, as_pointer(sizeof log - 1)};
+    void *values[] = {log, driver_number(sizeof log - 1)};
     CudaModule module = NULL;
     // The container ends every blob with a NUL.
     CudaResult result = card->driver.module_load(&module, program->code->device_code.data, 2, options, values);
@@ -69,19 +65,4 @@ void cuda_unload(Device *device, Program *program) {
     if (!program->module || !card_enter_idle(card)) return;
     card->driver.module_unload(program->module);
     card_leave(card, NULL);
-}
-
-// Every parameter is 64 bits wide, so the slots are already laid out as the kernel expects them.
-gpk_error *cuda_launch(Device *device, const Launch *launch) {
-    Card *card = (Card *)device;
-    const KernelDescriptor *kernel = launch->kernel;
-    if (launch->blocks > card->most_blocks)
-        return error_new(GPK_ERROR_PROGRAM, "the kernel `%s` (%s:%d) needs %" PRId64 " blocks, and the card allows %d",
-                         kernel->name, kernel->file, kernel->line, launch->blocks, card->most_blocks);
-    size_t bytes = kernel->parameter_count * sizeof(Slot);
-    void *extra[] = {as_pointer(DRIVER_LAUNCH_BUFFER), (void *)launch->arguments,
-                     as_pointer(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, NULL};
-    TRY(card_enter(card));
-    return card_leave(card, CARD_CALL(card, launch, launch->handle, (unsigned)launch->blocks, 1, 1, kernel->threads, 1,
-                                      1, 0, card->stream, NULL, extra));
 }

@@ -153,6 +153,7 @@ const DeviceKind sim_device = {
     .load = host_load,
     .unload = host_unload,
     .launch = sim_launch,
+    .flush = host_wait,
     .wait = host_wait,
     .start_timer = host_start_timer,
     .stop_timer = host_stop_timer,

@@ -27,6 +27,10 @@ const char *failed_call(void) { return failed_name; }
 
 CudaResult begin_call(const char *name) {
     if (getenv("FAKE_CUDA_TRACE")) fprintf(stderr, "%s\n", name);
+    Graph *capture = current_capture();
+    REQUIRE(!capture || strcmp(name, "cuLaunchKernel") == 0 || strcmp(name, "cuMemsetD8Async") == 0 ||
+                strcmp(name, "cuMemcpyDtoDAsync_v2") == 0,
+            "%s was called during a capture", name);
     const char *plan = getenv("FAKE_CUDA_FAIL");
     call_count++;
     if (!plan || *failed_name) return 0;
@@ -34,6 +38,7 @@ CudaResult begin_call(const char *name) {
     bool is_named = strlen(name) == length && memcmp(plan, name, length) == 0;
     if (!is_named && strtoll(plan, NULL, 10) != call_count) return 0;
     failed_name = name;
+    if (capture) capture->is_spoilt = true;
     fprintf(stderr, "fake cuda: failing %s\n", name);
     return plan[length] ? (CudaResult)strtoul(plan + length + 1, NULL, 10) : 999;
 }
@@ -47,6 +52,7 @@ static const struct {
     {218, "CUDA_ERROR_INVALID_PTX", "the PTX did not compile"},
     {222, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "the PTX is too new"},
     {500, "CUDA_ERROR_NOT_FOUND", "no such symbol"},
+    {901, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", "the capture was spoilt"},
     {999, "CUDA_ERROR_UNKNOWN", "a planted failure"},
 };
 
@@ -71,6 +77,7 @@ OBSOLETE(cuDevicePrimaryCtxRelease)
 OBSOLETE(cuCtxPushCurrent)
 OBSOLETE(cuCtxPopCurrent)
 OBSOLETE(cuStreamDestroy)
+OBSOLETE(cuStreamBeginCapture)
 OBSOLETE(cuEventDestroy)
 OBSOLETE(cuEventElapsedTime)
 OBSOLETE(cuMemAlloc)

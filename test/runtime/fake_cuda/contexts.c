@@ -9,7 +9,8 @@ enum { MOST_CARDS = 8, FIRST_HANDLE = 40 }; // a handle is not its card's index
 static struct CUctx_st contexts[MOST_CARDS];
 static int card_count = -1;
 static CudaContext current;
-static const char *const kind_names[] = {"device memory", "pinned memory", "a stream", "an event", "a module"};
+static const char *const kind_names[] = {"device memory", "pinned memory", "a stream",           "an event",
+                                         "a module",      "a graph",       "an executable graph"};
 
 // ---- Cards ----
 
@@ -89,6 +90,7 @@ CudaResult cuDevicePrimaryCtxRelease_v2(int handle) {
         Object *object = context->objects;
         REQUIRE(strcmp(failed_call(), "cuCtxPushCurrent_v2") == 0, "%s has leaked", kind_names[object->kind]);
         context->objects = object->next;
+        if (object->kind == EXECUTABLE) work_clear(&((Graph *)object->memory)->work);
         free(object->memory);
         free(object);
     }
@@ -109,6 +111,7 @@ CudaResult cuCtxPushCurrent_v2(CudaContext context) {
 
 CudaResult cuCtxPopCurrent_v2(CudaContext *context) {
     *context = current_context();
+    REQUIRE(!current->capture, "a capture was left open");
     current = NULL;
     return begin_call(__func__);
 }
@@ -117,6 +120,8 @@ CudaContext current_context(void) {
     REQUIRE(current, "no context is current");
     return current;
 }
+
+Graph *current_capture(void) { return current ? current->capture : NULL; }
 
 // ---- Objects ----
 
@@ -127,6 +132,7 @@ Object *object_new(ObjectKind kind, size_t bytes, unsigned flags) {
     REQUIRE(object && posix_memalign(&memory, 256, bytes) == 0, "the stand-in itself ran out of memory");
     memset(memory, kind == DEVICE_MEMORY || kind == PINNED_MEMORY ? 0xAB : 0, bytes);
     *object = (Object){kind, current_context(), memory, bytes, flags, current_context()->objects};
+    if (kind == DEVICE_MEMORY || kind == PINNED_MEMORY) object->number = ++current_context()->allocations;
     return current_context()->objects = object;
 }
 
@@ -141,7 +147,8 @@ Object *object_find(ObjectKind kind, const void *start, size_t bytes) {
 void object_free(ObjectKind kind, const void *handle) {
     Object *object = object_find(kind, handle, 1), **link = &current_context()->objects;
     REQUIRE(object->memory == handle, "freed the inside of %s", kind_names[kind]);
-    require_idle(kind_names[kind]);
+    if (kind != GRAPH && kind != EXECUTABLE) require_idle(kind_names[kind]);
+    if (kind == DEVICE_MEMORY || kind == MODULE) current_context()->frees++;
     while (*link != object) link = &(*link)->next;
     *link = object->next;
     free(object->memory);

@@ -8,6 +8,8 @@
 //   FAKE_CUDA_PTX      the newest PTX that loads, as 90 for 9.0
 //   FAKE_CUDA_FAIL     a call to fail once, by its number from 1 or by its name, and then perhaps ":STATUS"
 //   FAKE_CUDA_TRACE    if set, each call's name goes to standard error
+//   FAKE_CUDA_LOG      if set, each launch, fill and copy goes to standard output as it runs, in a graph or not, with
+//                      addresses as "@ALLOCATION+OFFSET"
 //   FAKE_CUDA_KERNELS  a library whose CpuKernels run in place of the PTX kernels of the same names; without it,
 //                      kernels do nothing
 //   FAKE_CUDA_REPORT   slots, as "1,7,3", that the first kernel to run leaves as the report of a failed check
@@ -42,7 +44,7 @@ const char *failed_call(void);
 
 // ---- contexts.c ----
 
-typedef enum { DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE } ObjectKind;
+typedef enum { DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE, GRAPH, EXECUTABLE } ObjectKind;
 
 // Whatever must be freed. Its handle is the address of its memory.
 typedef struct Object {
@@ -52,6 +54,7 @@ typedef struct Object {
     size_t bytes;
     unsigned flags;
     struct Object *next;
+    int number; // counts allocations of memory
 } Object;
 
 struct CUctx_st {
@@ -59,21 +62,49 @@ struct CUctx_st {
     int references;
     size_t bytes_in_use;
     Object *objects;
+    int allocations, frees; // of memory, and for `frees` of modules too
+    struct Graph *capture;  // the one in progress
 };
 
 CudaContext current_context(void);
+// The capture in progress in the current context, if there is one of each.
+struct Graph *current_capture(void);
 // These work in the current context. `object_find` wants the range to lie within an object of that kind.
 Object *object_new(ObjectKind kind, size_t bytes, unsigned flags);
 Object *object_find(ObjectKind kind, const void *start, size_t bytes);
 void object_free(ObjectKind kind, const void *handle);
 
-// ---- streams.c ----
+// ---- work.c ----
 
 // Work that runs later, and is then freed. Each kind embeds this first.
 typedef struct Work {
     void (*run)(struct Work *work);
+    size_t bytes;
     struct Work *next;
 } Work;
 
-void *stream_queue(CudaStream stream, size_t bytes, void (*run)(Work *work));
+typedef struct {
+    Work *first, *last;
+    uint64_t added;
+} WorkList;
+
+void *work_add(WorkList *list, size_t bytes, void (*run)(Work *work));
+void work_copy(WorkList *to, const WorkList *from);
+Work *work_take(WorkList *list);
+void work_clear(WorkList *list);
+void work_log(const char *what, const uint64_t *slots, size_t count);
+
+// ---- streams.c ----
+
+// Where work for this stream goes: its queue, or the graph that is being captured from it.
+WorkList *stream_work(CudaStream stream);
 void require_idle(const char *action);
+
+// ---- graphs.c ----
+
+typedef struct Graph {
+    WorkList work;
+    CudaStream stream; // that it was captured from
+    bool is_spoilt;
+    int frees; // the context's, when it was made
+} Graph;

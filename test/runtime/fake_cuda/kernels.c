@@ -71,8 +71,9 @@ CudaResult cuModuleGetFunction(CudaFunction *function, CudaModule module, const 
 typedef struct {
     Work work;
     char name[256];
-    unsigned blocks;
-    Slot arguments[MOST_PARAMETER_BYTES / sizeof(Slot)];
+    unsigned blocks, threads;
+    size_t argument_count;
+    Slot arguments[];
 } Kernel;
 
 static void *pointer(Slot slot) { return (void *)(uintptr_t)slot; }
@@ -86,9 +87,16 @@ static void report_failure(KernelStatus *status, const char *slots) {
     }
 }
 
+static void log_kernel(const Kernel *kernel) {
+    char launch[sizeof kernel->name + 32];
+    snprintf(launch, sizeof launch, "%s<%u,%u>", kernel->name, kernel->blocks, kernel->threads);
+    work_log(launch, kernel->arguments, kernel->argument_count);
+}
+
 static void run_kernel(Work *work) {
     static bool has_reported;
     Kernel *kernel = (Kernel *)work;
+    log_kernel(kernel);
     KernelStatus *status = pointer(kernel->arguments[0]);
     object_find(PINNED_MEMORY, pointer(status->failure), sizeof(Slot));
     if (status->log_capacity) object_find(DEVICE_MEMORY, pointer(status->log), status->log_capacity * sizeof(Slot));
@@ -141,9 +149,11 @@ CudaResult cuLaunchKernel(CudaFunction function, unsigned grid_x, unsigned grid_
     check_parameters(header, extra[1], bytes);
     check_threads(header, block_x);
 
-    Kernel *kernel = stream_queue(stream, sizeof *kernel, run_kernel);
+    Kernel *kernel = work_add(stream_work(stream), sizeof *kernel + bytes, run_kernel);
     snprintf(kernel->name, sizeof kernel->name, "%.*s", (int)strcspn(header, "("), header);
     kernel->blocks = grid_x;
+    kernel->threads = block_x;
+    kernel->argument_count = bytes / sizeof(Slot);
     memcpy(kernel->arguments, extra[1], bytes);
     return 0;
 }

@@ -46,6 +46,9 @@ typedef struct {
 
 static void run_transfer(Work *work) {
     Transfer *transfer = (Transfer *)work;
+    uint64_t slots[] = {(uintptr_t)transfer->to, transfer->from ? (uintptr_t)transfer->from : transfer->fill,
+                        transfer->bytes};
+    work_log(transfer->from ? "copy" : "fill", slots, 3);
     if (transfer->from)
         memcpy(transfer->to, transfer->from, transfer->bytes);
     else
@@ -54,7 +57,7 @@ static void run_transfer(Work *work) {
 
 static Transfer *queue_transfer(ObjectKind kind, void *to, size_t bytes, CudaStream stream) {
     object_find(kind, to, bytes);
-    Transfer *transfer = stream_queue(stream, sizeof *transfer, run_transfer);
+    Transfer *transfer = work_add(stream_work(stream), sizeof *transfer, run_transfer);
     transfer->to = to;
     transfer->bytes = bytes;
     return transfer;

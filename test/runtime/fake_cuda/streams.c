@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 struct CUstream_st {
-    Work *first, *last;
-    uint64_t queued, done;
+    WorkList queue;
+    uint64_t done;
 };
 
 struct CUevent_st {
@@ -14,21 +14,16 @@ struct CUevent_st {
 
 static void run_until(CudaStream stream, uint64_t position) {
     for (; stream->done < position; stream->done++) {
-        Work *work = stream->first;
-        stream->first = work->next;
+        Work *work = work_take(&stream->queue);
         work->run(work);
         free(work);
     }
 }
 
-void *stream_queue(CudaStream stream, size_t bytes, void (*run)(Work *work)) {
+WorkList *stream_work(CudaStream stream) {
     object_find(STREAM, stream, sizeof *stream);
-    Work *work = calloc(1, bytes);
-    REQUIRE(work, "the stand-in itself ran out of memory");
-    work->run = run;
-    *(stream->first ? &stream->last->next : &stream->first) = work;
-    stream->queued++;
-    return stream->last = work;
+    Graph *capture = current_capture();
+    return capture && capture->stream == stream ? &capture->work : &stream->queue;
 }
 
 // gpk frees only on an idle stream. Another device that is open on the same card has a stream of its own, which the
@@ -37,7 +32,7 @@ void require_idle(const char *action) {
     for (Object *object = current_context()->objects; object; object = object->next) {
         if (object->kind != STREAM) continue;
         CudaStream stream = (CudaStream)object->memory;
-        REQUIRE(!stream->first || current_context()->references > 1, "freed %s while work was queued", action);
+        REQUIRE(!stream->queue.first || current_context()->references > 1, "freed %s while work was queued", action);
     }
 }
 
@@ -56,7 +51,7 @@ CudaResult cuStreamDestroy_v2(CudaStream stream) {
 // A failure here reports on work that has ended.
 CudaResult cuStreamSynchronize(CudaStream stream) {
     object_find(STREAM, stream, sizeof *stream);
-    run_until(stream, stream->queued);
+    run_until(stream, stream->queue.added);
     return begin_call(__func__);
 }
 
@@ -75,7 +70,7 @@ CudaResult cuEventRecord(CudaEvent event, CudaStream stream) {
     BEGIN();
     object_find(EVENT, event, sizeof *event);
     object_find(STREAM, stream, sizeof *stream);
-    *event = (struct CUevent_st){stream, stream->queued};
+    *event = (struct CUevent_st){stream, stream->queue.added};
     return 0;
 }
 
