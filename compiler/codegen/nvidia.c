@@ -107,6 +107,8 @@ static LLVMValueRef scalar(Emitter *e, const Op *op) {
         [OP_NATIVE_RSQRT] = "llvm.nvvm.rsqrt.approx.f",
     };
     if (natives[op->opcode]) return emit_intrinsic(e, natives[op->opcode], registers_of(e, op->operands));
+    if (op->opcode == OP_MULTIPLY_HIGH && value_scalar(op_result(op)) == U32) // or LLVM would multiply 64 bits
+        return emit_intrinsic(e, "llvm.nvvm.mulhi.ui", registers_of(e, op->operands));
     return op->opcode == OP_MIN || op->opcode == OP_MAX ? float_extreme(e, op) : NULL;
 }
 

@@ -82,6 +82,9 @@ static bool simplify_index(Rewriter *r, const Op *op) {
 }
 
 static bool can_speculate(const Op *op) {
+    const Op *owner = op->parent->owner;
+    if (owner && owner->opcode == OP_LOOP && op->parent->yields.items[0]->op == op)
+        return false; // it is the loop's exit
     LIST_EACH (result, op->results)
         if (result->type.form != FORM_SCALAR) return false;
     int weight = 0;

@@ -22,17 +22,16 @@ static void filter_tile(Kernel *k, void *context, Value *tile, Layout layout, Va
     const Filter *filter = context;
     Builder *b = k->b;
     Values *elements = read_elements(k, filter->op, positions, inside);
-    Value *flags = build_integer(b, U32, 0); // one register for all
-    for (int row = 0; row < layout.rows; row++)
-        flags = either(b, flags, bits_up(b, build_convert(b, U32, elements[row].items[0]), number(b, row)));
+    Value *own = build_integer(b, U32, 0);
+    for (int row = 0; row < layout.rows; row++) own = plus(b, own, build_convert(b, U32, elements[row].items[0]));
 
     Operator narrow = operator_sum(k, U32), wide = operator_sum(k, I64);
-    Values count = warp_reduce(&narrow, VALUES(build_unary(b, OP_POPCOUNT, flags)), number(b, warp_width(k)));
+    Values count = warp_reduce(&narrow, VALUES(own), number(b, warp_width(k)));
     Value *total = build_convert(b, I64, shuffle(b, SHUFFLE_FROM, count, number(b, 0)).items[0]);
     Value *start = before_warp(&wide, filter->board, tile, VALUES(total)).items[0], *written = build_integer(b, U32, 0);
 
     for (int row = 0; row < layout.rows; row++) {
-        Value *keeps = is_not(b, both(b, flags, like(b, flags, INT64_C(1) << row)), 0), *votes = ballot(k, keeps);
+        Value *keeps = elements[row].items[0], *votes = ballot(k, keeps);
         Value *place = plus(b, written, build_convert(b, U32, votes_before(k, votes)));
         when(b, keeps);
         LIST_EACH (result, values_from(filter->op->results, 1))
@@ -58,9 +57,7 @@ void schedule_filter(Host *host, const Op *op) {
                      host_allocate(host, I64, NO_VALUES)};
     const char *summary =
         arena_format(host->arena, "filter in one pass with look-back, %d elements for each thread", layout.rows);
-    Kernel *k = kernel_open(
-        host, op,
-        (Launch){"filter", summary, tiles, threads, blocks_to_fit(host, op, threads, 64), .cooperates = true});
+    Kernel *k = kernel_open(host, op, (Launch){"filter", summary, tiles, threads, .cooperates = true});
     visit_tile(k, filter.board, count, layout, filter_tile, &filter);
     kernel_close(k);
     host_adopt_cell(host, op_result(op), filter.kept);

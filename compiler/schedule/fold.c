@@ -43,13 +43,18 @@ static Values fold_whole_tiles(const Fold *fold, Value *count, Value *lane, Valu
     Values total = fold->combiner.neutral, carried = values_join(b->function->arena, VALUES(lane), total);
     build_open_if(b, below(b, lane, count));
     carried = build_open_loop(b, carried, NULL);
-    Values positions = layout_positions(b, fold->layout, carried.items[0], number(b, 0), lanes), inside = {0};
-    LIST_EACH (position, positions)
-        LIST_PUSH(b->function->arena, inside, inside.count ? least(b, position, shifted(b, count, -1)) : position);
-    Values *elements = fetch(fold, inside);
-    total = combine(&fold->combiner, values_from(carried, 1), elements[0]);
-    for (int i = 1; i < positions.count; i++)
-        total = select_all(b, below(b, positions.items[i], count), combine(&fold->combiner, total, elements[i]), total);
+    Value *first = carried.items[0],
+          *last = build_convert(b, U32, least(b, minus(b, shifted(b, count, -1), first), tile));
+    Values positions = {0}, are_inside = {0};
+    for (int i = 0; i < layout_count(fold->layout); i++) {
+        Value *step = build_convert(b, U32, scaled(b, lanes, i));
+        LIST_PUSH(b->function->arena, positions, plus(b, first, build_convert(b, I64, least(b, step, last))));
+        LIST_PUSH(b->function->arena, are_inside, at_most(b, step, last));
+    }
+    Values *elements = fetch(fold, positions);
+    total = values_from(carried, 1);
+    for (int i = 0; i < positions.count; i++)
+        total = select_all(b, are_inside.items[i], combine(&fold->combiner, total, elements[i]), total);
     Value *next = plus(b, carried.items[0], tile);
     build_next(
         b, values_from(build_close(b, values_join(b->function->arena, VALUES(below(b, next, count), next), total)), 1));

@@ -1,25 +1,10 @@
 // The general schedules: one thread for each element of a `map`, or one thread for everything.
 #include "schedule/schedules.h"
 
-#include "analysis/work.h"
-
 enum {
     SCRATCH_BUDGET = 1 << 28, // bytes for all threads' own arrays, past which fewer threads take turns
     BLOCKS_FOR_A_CORE = 8,
 };
-
-int blocks_to_fit(const Host *host, const Op *op, int threads, int registers) {
-    enum { REGISTERS = 65536, LIGHT_WEIGHT = 80 };
-    Ops reads = nest_reads(host->arena, op);
-    Values touched = values_join(host->arena, op->results, NO_VALUES);
-    LIST_EACH (read, reads) LIST_PUSH(host->arena, touched, op_result(read));
-    LIST_EACH (value, touched)
-        if (value_is_array(value) ? scalar_bytes(value_scalar(value)) > 4
-                                  : value->op->opcode == OP_INDEX && scalar_bytes(value_scalar(value)) > 4)
-            return 0;
-    int fit = REGISTERS / registers / threads, most = host->target->processor_threads / threads;
-    return op_size(op) > LIGHT_WEIGHT || touched.count > 6 ? 0 : fit < most ? fit : most;
-}
 
 Place *places_of_results(Kernel *k, const Op *op) {
     Place *places = ARENA_ARRAY(k->arena, Place, op->results.count);
@@ -36,7 +21,7 @@ static bool is_used_outside(const Host *host, const Value *value, Ops ops) {
         LIST_EACH (op, ops) is_inside |= op == user;
         if (!is_inside) return true;
     }
-    return false;
+    return host->is_size[value->id];
 }
 
 static void run_in_one_thread(Host *host, Ops ops, const char *role, const char *summary) {

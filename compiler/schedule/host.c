@@ -92,6 +92,9 @@ static bool is_consumed_by(const Scope *scope, const Value *array, const Op *op)
 static void extend_stretch(Scope *scope, const Op *op) {
     Host *host = scope->host;
     Values inputs = op_inputs(host->arena, op);
+    LIST_EACH (array, inputs)
+        LIST_EACH (size, value_shape(array))
+            if (host->is_on_device[size->id]) end_stretch(scope); // which may be what computes it
     LIST_EACH (array, inputs) {
         if (!value_is_array(array) || !is_consumed_by(scope, array, op) || !drop(scope, array)) continue;
         if (!is_in_stretch(scope, array->op))
@@ -110,7 +113,7 @@ static void extend_stretch(Scope *scope, const Op *op) {
 
 // Whether the host may run `op` ahead of the stretch that comes before it.
 static bool may_overtake(const Scope *scope, const Op *op) {
-    if (op->opcode != OP_CHECK) return op->region_count == 0 && !op_has(op, TRAIT_EFFECT);
+    if (op->opcode != OP_CHECK) return op->region_count == 0 && !op_has(op, TRAIT_EFFECT) && op->opcode != OP_EMPTY;
     LIST_EACH (member, scope->stretch)
         if (op_contains(member, OP_CHECK)) return false;
     LIST_EACH (operand, op->operands)
@@ -168,7 +171,9 @@ static void lower_control(Scope *scope, const Op *op) {
     Op *copy = build_begin(
         host->b, (OpParts){op->opcode, hand_over(scope, op->operands, op, branches ? NO_VALUES : op->results)});
     Values held = branches ? give_up(scope, op) : NO_VALUES;
+    Values buffers = rewrite_values(&host->r, held);
     for (int i = 0; i < op->region_count; i++) {
+        rewrite_bind_all(&host->r, held, buffers); // the other branch may have made them its own
         build_region(host->b, copy);
         receive(host, op->regions[i]->parameters, NULL);
         build_yield(host->b, lower_region(host, op->regions[i], held, op->results));
@@ -269,6 +274,7 @@ Function *pass_schedule(const Function *function, const PassOptions *options, co
         .old_integers = integers_create(function),
         .new_integers = integers_create(b.function),
         .is_on_device = ARENA_ARRAY(arena, bool, function->id_count),
+        .is_size = ARENA_ARRAY(arena, bool, function->id_count),
         .cells = ARENA_ARRAY(arena, Value *, function->id_count),
     };
     placement_decide(&host);

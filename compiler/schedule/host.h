@@ -17,6 +17,7 @@ typedef struct {
     // A scalar that comes from the device stays there until the host needs it. It lies in a cell, which is a buffer
     // of one element; or it is a pure op on such scalars, and then each kernel that uses it computes it anew.
     bool *is_on_device;  // by old id
+    bool *is_size;       // likewise: whether some array's shape names it
     Value **cells;       // likewise
     Values region_cells; // released when the current region ends
     Values temporaries;  // released when the current op has been launched
@@ -24,7 +25,7 @@ typedef struct {
 
 // ---- placement.c ----
 
-// Fills `is_on_device`.
+// Fills `is_on_device` and `is_size`.
 void placement_decide(Host *host);
 // Whether the op joins a stretch: sequential work on device data, which one thread does without the host waiting.
 bool placement_wants_a_thread(const Host *host, const Op *op);

@@ -149,9 +149,10 @@ Place place_of_result(Kernel *k, const Value *result) {
     return place_of_buffer(k->b, rewrite_value(&k->host->r, result));
 }
 
-// The part that is the same for the whole launch is added last. It then comes straight from a parameter, and a
-// thread's accesses share one address in registers.
+// The part that is the same for the whole launch is added last, so that a thread's accesses share the rest. Where
+// they are rows apart, each is reached from the one before, and one stride in registers serves for all.
 static Value *build_offset(Kernel *k, Polynomial offset) {
+    enum { REMEMBERED = 4 };
     Integers *integers = k->host->new_integers;
     Polynomial own = {0}, uniform = {0};
     for (int i = 0; i < offset.count; i++) {
@@ -161,7 +162,21 @@ static Value *build_offset(Kernel *k, Polynomial offset) {
             if (region_kernel(integers_unknown(integers, term->unknowns[j])->region)) part = &own;
         *part = polynomial_add(k->arena, *part, (Polynomial){term, 1});
     }
-    return plus(k->b, integers_build(integers, k->b, own), integers_build(integers, k->b, uniform));
+    Value *start = integers_build(integers, k->b, own);
+    for (int i = k->offsets.count - 1; i >= 0 && i >= k->offsets.count - REMEMBERED; i--) {
+        Offset earlier = k->offsets.items[i];
+        Polynomial stride = polynomial_subtract(k->arena, uniform, earlier.uniform);
+        if (earlier.own != start || earlier.value->region != k->b->region || stride.count != 1 ||
+            !stride.terms[0].degree)
+            continue;
+        if (stride.terms[0].coefficient < 0) continue;
+        LIST_PUSH(k->arena, k->offsets,
+                  (Offset){start, uniform, plus(k->b, earlier.value, integers_build(integers, k->b, stride))});
+        return k->offsets.items[k->offsets.count - 1].value;
+    }
+    LIST_PUSH(k->arena, k->offsets,
+              (Offset){start, uniform, plus(k->b, start, integers_build(integers, k->b, uniform))});
+    return k->offsets.items[k->offsets.count - 1].value;
 }
 
 Place place_within(Kernel *k, Place place, Values shape, Values indices) {

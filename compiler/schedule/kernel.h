@@ -19,6 +19,13 @@ typedef struct {
     bool cooperates; // its threads wait for each other, so one whose check fails must still go on to the end
 } Launch;
 
+// An offset that has been built, and its parts that do and do not vary within the launch.
+typedef struct {
+    Value *own;
+    Polynomial uniform;
+    Value *value;
+} Offset;
+
 typedef struct {
     Host *host;
     Builder *b;
@@ -34,6 +41,7 @@ typedef struct {
     Place **destinations; // by old id: where an array should be made, to save copying it there
     Values supplied;      // old results whose ops are skipped, as an element's arguments end with their images
     Value *slot, *slots;  // which of how many threads with scratch memory this is; by default, of all
+    LIST(Offset) offsets;
 } Kernel;
 
 // Enters a new kernel, in which all that `source` uses is at hand. `source` may be NULL.

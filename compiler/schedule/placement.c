@@ -19,9 +19,11 @@ bool placement_wants_a_thread(const Host *host, const Op *op) {
     return any_on_device(host, inputs);
 }
 
-static bool is_a_size(const Value *value) {
-    LIST_EACH (sibling, value->op->results)
-        if (values_find(value_shape(sibling), value) >= 0) return true;
+static bool mark_sizes(const Op *op, void *context) {
+    Host *host = context;
+    Values defined = op->region_count ? values_join(host->arena, op->results, op->regions[0]->parameters) : op->results;
+    LIST_EACH (value, defined)
+        LIST_EACH (size, value_shape(value)) host->is_size[size->id] = true;
     return false;
 }
 
@@ -39,7 +41,7 @@ static bool decide_passed_on(Host *host, const Op *op) {
             Values yields = op->regions[i]->yields;
             is_on_device |= host->is_on_device[yields.items[yields.count - from_end]->id];
         }
-        if (!is_on_device || host->is_on_device[result->id] || is_a_size(result)) continue;
+        if (!is_on_device || host->is_on_device[result->id] || host->is_size[result->id]) continue;
         Values parameters = op->regions[0]->parameters;
         if (op->opcode != OP_IF) host->is_on_device[parameters.items[parameters.count - from_end]->id] = true;
         changed = host->is_on_device[result->id] = true;
@@ -61,6 +63,7 @@ static bool decide_region(Host *host, const Region *region) {
 }
 
 void placement_decide(Host *host) {
+    region_any(host->r.from->body, mark_sizes, host);
     while (decide_region(host, host->r.from->body)) continue;
 }
 

@@ -83,8 +83,9 @@ static Values resident_columns(const Team *team, Value *length, Values *are_insi
     Values columns = {0};
     Value *lane = build_convert(b, U32, team->lane), *end = build_convert(b, U32, length);
     for (int i = 0; i < residence_of(team->form).each; i++) {
-        Value *column = plus(b, lane, build_convert(b, U32, scaled(b, team->lanes, i)));
-        LIST_PUSH(team->k->arena, *are_inside, below(b, column, end));
+        Value *skipped = scaled(b, team->lanes, i), *column = plus(b, lane, build_convert(b, U32, skipped));
+        LIST_PUSH(team->k->arena, *are_inside,
+                  below(b, build_convert(b, I32, skipped), build_convert(b, I32, minus(b, end, lane))));
         LIST_PUSH(team->k->arena, columns, build_convert(b, I64, least(b, column, shifted(b, end, -1))));
     }
     return columns;
@@ -259,8 +260,7 @@ bool schedule_rows(Host *host, const Op *map) {
           *teams = over(b, number(b, threads), lanes);
     Launch launch = {form == ROWS_BLOCK ? "parts" : "rows", summary_of(host, &rows, form),
                      over_rounded_up(b, count, teams), threads, .cooperates = true};
-    if (form == ROWS_RAGGED) launch.resident_blocks = blocks_to_fit(host, map, threads, 40);
-    if (form == ROWS_MEDIUM) launch.resident_blocks = blocks_to_fit(host, map, threads, 48);
+
     Kernel *k = kernel_open(host, map, launch);
     Value *row = plus(b, times(b, k->block, teams), bits_down(b, k->thread, build_unary(b, OP_CTZ, lanes)));
     if (value_equals(teams, 1)) row = k->block;

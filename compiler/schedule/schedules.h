@@ -21,9 +21,6 @@ void schedule_plain_scatter(Host *host, const Op *scatter);
 void schedule_combining_scatter(Host *host, const Op *scatter);
 bool schedule_sort(Host *host, const Op *sort);
 
-// For a launch: how many blocks fit if each thread has this many registers, which a light op can do with. Else 0.
-int blocks_to_fit(const Host *host, const Op *op, int threads, int registers);
-
 // The places of an op's results, which the host has allocated.
 Place *places_of_results(Kernel *k, const Op *op);
 
