@@ -1,0 +1,118 @@
+"""What a run is asked to do, what it has found so far, and its raw form as TSV."""
+
+import csv
+import io
+import math
+import statistics
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .cases import CASES
+from .digest import Digest
+
+COLUMNS = "hardware case inputs variant median_ms min_ms max_ms first_call_s moved_bytes magnitude agrees failure"
+
+
+@dataclass(frozen=True)
+class Settings:
+    device: str  # "cuda" or "cpu"
+    hardware: str
+    modules: Path
+    scale: float
+    batches: int
+    timeout: float
+
+
+@dataclass(frozen=True)
+class Job:
+    case: str  # empty for a peer as a whole
+    peer: str
+    how: str = ""  # a formulation, or the vendor library that does the work
+
+    @property
+    def variant(self) -> str:
+        return f"{self.peer}:{self.how}" if self.how else self.peer
+
+    @property
+    def library(self) -> str:
+        return self.peer.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Timing:
+    job: Job
+    inputs: str
+    moved_bytes: int  # the least that must be read and written
+    first_call_s: float
+    samples_ms: list[float]
+    digest: Digest
+
+    @property
+    def median_ms(self) -> float:
+        return statistics.median(self.samples_ms)
+
+    @property
+    def bytes_per_ms(self) -> float:
+        return self.moved_bytes / self.median_ms
+
+
+@dataclass(frozen=True)
+class Failure:
+    job: Job
+    reason: str
+
+
+@dataclass(frozen=True)
+class Version:
+    peer: str
+    text: str
+
+
+Finding = Timing | Failure | Version
+
+
+@dataclass
+class Results:
+    settings: Settings
+    timings: list[Timing] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def add(self, finding: Finding) -> None:
+        match finding:
+            case Timing():
+                self.timings.append(finding)
+            case Failure():
+                self.failures.append(finding)
+            case Version():
+                self.versions[finding.peer] = finding.text
+
+    def agreement(self, timing: Timing) -> str:
+        """Whether some other library gave the same result: "yes", "no", or "unchecked" if none ran the case."""
+        job, case = timing.job, CASES[timing.job.case]
+        tolerance = case.tolerance / math.sqrt(self.settings.scale) if case.sampled else case.tolerance
+        others = [t.digest for t in self.timings if t.job.case == job.case and t.job.library != job.library]
+        if not others:
+            return "unchecked"
+        return "yes" if any(timing.digest.agrees(other, tolerance) for other in others) else "no"
+
+    def gpk_went_wrong(self) -> bool:
+        failed = any(failure.job.peer == "gpk" for failure in self.failures)
+        return failed or any(self.agreement(timing) == "no" for timing in self.timings if timing.job.peer == "gpk")
+
+    def tsv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerow(COLUMNS.split())
+        for t in self.timings:
+            times = t.median_ms, min(t.samples_ms), max(t.samples_ms), t.first_call_s
+            figures = [
+                *(f"{time:.6g}" for time in times),
+                t.moved_bytes,
+                f"{t.digest.magnitude:.9g}",
+                self.agreement(t),
+            ]
+            writer.writerow([self.settings.hardware, t.job.case, t.inputs, t.job.variant, *figures, ""])
+        for f in self.failures:
+            writer.writerow([self.settings.hardware, f.job.case, "", f.job.variant, *[""] * 7, f.reason])
+        return text.getvalue()
