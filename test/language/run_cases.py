@@ -122,14 +122,10 @@ def parse_options():
     parser.add_argument("topic", help="a module of cases/")
     parser.add_argument("--device", default=os.environ.get("GPK_DEVICE", "cpu"))
     parser.add_argument("--scale", type=int, default=1, choices=[0, 1, 2])
-    parser.add_argument("--sim-scale", type=int, choices=[0, 1, 2], help="the scale on the simulator, if another")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", help="names of cases, with commas between")
     parser.add_argument("--runner", default="gpk")
-    options = parser.parse_args()
-    if options.device.startswith("sim") and options.sim_scale is not None:
-        options.scale = options.sim_scale
-    return options
+    return parser.parse_args()
 
 
 def main():
