@@ -20,14 +20,9 @@ add_custom_command(OUTPUT ${generated}/syntax/lexer.c DEPENDS syntax/lexer.re
 target_sources(gpkc_syntax PRIVATE ${BISON_grammar_OUTPUTS} ${generated}/syntax/lexer.c)
 target_include_directories(gpkc_syntax PRIVATE ${generated})
 
-
 gpk_stage(ir gpkc_support)
 
 gpk_stage(check gpkc_syntax gpkc_ir)
-# The grammar's constructors and the IR's builder share these names, and the checker links both.
-foreach(name integer float bool unary binary print index update)
-    target_compile_definitions(gpkc_syntax PRIVATE build_${name}=syntax_build_${name})
-endforeach()
 file(GLOB library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*.gpk)
 add_custom_command(OUTPUT ${generated}/library.c DEPENDS check/embed.cmake ${library_files}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/stdlib -DOUTPUT=${generated}/library.c

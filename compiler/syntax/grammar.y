@@ -1,7 +1,7 @@
-// The grammar of gpk, for Bison. Actions only call the constructors of build.h and gather lists.
+// The grammar of gpk, for Bison. Actions only call the constructors of construct.h and gather lists.
 //
 // Two things keep it LALR(1): the place of an assignment is parsed as a postfix expression, and an `if` in a block is
-// always parsed as a statement, which build_block turns into the block's value if nothing follows it.
+// always parsed as a statement, which construct_block turns into the block's value if nothing follows it.
 
 %require "3.8"
 %expect 0
@@ -26,12 +26,12 @@ const char *grammar_token_name(int kind);
 }
 
 %code {
-#include "syntax/build.h"
+#include "syntax/construct.h"
 #include "syntax/explain.h"
 #include "syntax/lexer.h"
 
 #define grammar_lex lexer_next
-#define YYLLOC_DEFAULT(whole, parts, count) ((whole) = build_extent(&YYRHSLOC(parts, 1), count))
+#define YYLLOC_DEFAULT(whole, parts, count) ((whole) = construct_extent(&YYRHSLOC(parts, 1), count))
 
 // No level of nesting takes this many places on the stack, so a full stack means that the limit was passed.
 #define YYMAXDEPTH (16L * SYNTAX_NESTING_LIMIT)
@@ -131,15 +131,16 @@ start
 
 items
     : %empty
-    | items item { build_add_item(p, $2); }
+    | items item { construct_add_item(p, $2); }
     ;
 
 item
-    : "import" NAME ";"                                           { $$ = build_import(p, &@$, $2); }
-    | "const" NAME annotation.opt "=" expression ";"              { $$ = build_const(p, &@$, $2, $3, $5); }
-    | "struct" NAME "{" fields comma.opt "}"                      { $$ = build_struct(p, &@$, $2, $4); }
-    | is_entry NAME "(" parameters.opt ")" result block           { $$ = build_function(p, &@$, $1, $2, $4, $6, $7); }
-    | "test" STRING block                                         { $$ = build_test(p, &@$, $2, $3); }
+    : "import" NAME ";"                                           { $$ = construct_import(p, &@$, $2); }
+    | "const" NAME annotation.opt "=" expression ";"              { $$ = construct_const(p, &@$, $2, $3, $5); }
+    | "struct" NAME "{" fields comma.opt "}"                      { $$ = construct_struct(p, &@$, $2, $4); }
+    | is_entry NAME "(" parameters.opt ")" result block
+        { $$ = construct_function(p, &@$, $1, $2, $4, $6, $7); }
+    | "test" STRING block                                         { $$ = construct_test(p, &@$, $2, $3); }
     ;
 
 is_entry: "fn" { $$ = false; } | "entry" { $$ = true; } ;
@@ -151,21 +152,21 @@ field: NAME ":" type { $$ = (AstField){$1, $3}; } ;
 result
     : %empty                        { $$ = (AstFunction){0}; }
     | "->" type                     { $$ = (AstFunction){.result = $2}; }
-    | "->" "(" fields comma.opt ")" { $$ = build_named_results(p, build_extent(&@2, 4), $3); }
+    | "->" "(" fields comma.opt ")" { $$ = construct_named_results(p, construct_extent(&@2, 4), $3); }
     ;
 
 // Types and patterns
 
 type
-    : NAME                               { $$ = build_named_type(p, &@$, (AstName){0}, $1); }
-    | NAME "." NAME                      { $$ = build_named_type(p, &@$, $1, $3); }
-    | "[" expressions comma.opt "]" type { $$ = build_array_type(p, &@$, $2, $5); }
-    | "(" two_types comma.opt ")"        { $$ = build_tuple_type(p, &@$, $2); }
+    : NAME                               { $$ = construct_named_type(p, &@$, (AstName){0}, $1); }
+    | NAME "." NAME                      { $$ = construct_named_type(p, &@$, $1, $3); }
+    | "[" expressions comma.opt "]" type { $$ = construct_array_type(p, &@$, $2, $5); }
+    | "(" two_types comma.opt ")"        { $$ = construct_tuple_type(p, &@$, $2); }
     ;
 
 pattern
-    : NAME                           { $$ = build_name_pattern(p, &@$, $1); }
-    | "(" two_patterns comma.opt ")" { $$ = build_tuple_pattern(p, &@$, $2); }
+    : NAME                           { $$ = construct_name_pattern(p, &@$, $1); }
+    | "(" two_patterns comma.opt ")" { $$ = construct_tuple_pattern(p, &@$, $2); }
     ;
 
 generator: pattern "in" operation { $$ = (AstGenerator){$1, $3}; } ;
@@ -173,33 +174,34 @@ generator: pattern "in" operation { $$ = (AstGenerator){$1, $3}; } ;
 // Statements
 
 block
-    : "{" statements "}"        { $$ = build_block(p, &@$, $2); }
-    | "{" statements not_if "}" { $$ = build_block(p, &@$, build_add_value(p, $2, $3)); }
+    : "{" statements "}"        { $$ = construct_block(p, &@$, $2); }
+    | "{" statements not_if "}" { $$ = construct_block(p, &@$, construct_add_value(p, $2, $3)); }
     ;
 
 statements
     : %empty               { $$ = (AstBlock){0}; }
-    | statements statement { $$ = build_add_statement(p, $1, $2); }
-    | statements if        { $$ = build_add_value(p, $1, $2); }
-    | statements ";"       { $$ = build_add_value(p, $1, NULL); }
+    | statements statement { $$ = construct_add_statement(p, $1, $2); }
+    | statements if        { $$ = construct_add_value(p, $1, $2); }
+    | statements ";"       { $$ = construct_add_value(p, $1, NULL); }
     ;
 
 statement
-    : is_var pattern annotation.opt "=" expression ";"          { $$ = build_let(p, &@$, $1, $2, $3, $5); }
-    | postfix "=" expression ";"                                { $$ = build_assign(p, &@$, $1, @2.span, $3); }
-    | postfix UPDATE expression ";"                             { $$ = build_update(p, &@$, $1, $2, @2.span, $3); }
-    | "for" generators comma.opt block                          { $$ = build_for(p, &@$, $2, $4); }
-    | "while" operation block                                   { $$ = build_while(p, &@$, $2, $3); }
-    | "break" ";"                                               { $$ = build_break(p, &@$); }
-    | "assert" "(" expression comma.opt ")" ";"                 { $$ = build_assert(p, &@$, $3, (AstExpressions){0}); }
-    | "assert" "(" expression "," message comma.opt ")" ";"     { $$ = build_assert(p, &@$, $3, $5); }
-    | "print" "(" message comma.opt ")" ";"                     { $$ = build_print(p, &@$, $3); }
-    | not_if ";"                                                { $$ = build_call_statement(p, &@$, $1); }
+    : is_var pattern annotation.opt "=" expression ";"          { $$ = construct_let(p, &@$, $1, $2, $3, $5); }
+    | postfix "=" expression ";"                                { $$ = construct_assign(p, &@$, $1, @2.span, $3); }
+    | postfix UPDATE expression ";"                             { $$ = construct_update(p, &@$, $1, $2, @2.span, $3); }
+    | "for" generators comma.opt block                          { $$ = construct_for(p, &@$, $2, $4); }
+    | "while" operation block                                   { $$ = construct_while(p, &@$, $2, $3); }
+    | "break" ";"                                               { $$ = construct_break(p, &@$); }
+    | "assert" "(" expression comma.opt ")" ";"
+        { $$ = construct_assert(p, &@$, $3, (AstExpressions){0}); }
+    | "assert" "(" expression "," message comma.opt ")" ";"     { $$ = construct_assert(p, &@$, $3, $5); }
+    | "print" "(" message comma.opt ")" ";"                     { $$ = construct_print(p, &@$, $3); }
+    | not_if ";"                                                { $$ = construct_call_statement(p, &@$, $1); }
     ;
 
 is_var: "let" { $$ = false; } | "var" { $$ = true; } ;
 
-printed: expression | STRING { $$ = build_string(p, &@$, $1); } ;
+printed: expression | STRING { $$ = construct_string(p, &@$, $1); } ;
 
 // Expressions
 
@@ -208,57 +210,57 @@ expression: if | not_if ;
 not_if
     : operation
     | block
-    | "map" generators comma.opt block       { $$ = build_map(p, &@$, $2, $4); }
-    | "|" patterns comma.opt "|" expression  { $$ = build_lambda(p, &@$, $2, $5); }
+    | "map" generators comma.opt block       { $$ = construct_map(p, &@$, $2, $4); }
+    | "|" patterns comma.opt "|" expression  { $$ = construct_lambda(p, &@$, $2, $5); }
     ;
 
 if
-    : "if" operation block              { $$ = build_if(p, &@$, $2, $3, NULL); }
-    | "if" operation block "else" block { $$ = build_if(p, &@$, $2, $3, $5); }
-    | "if" operation block "else" if    { $$ = build_if(p, &@$, $2, $3, $5); }
+    : "if" operation block              { $$ = construct_if(p, &@$, $2, $3, NULL); }
+    | "if" operation block "else" block { $$ = construct_if(p, &@$, $2, $3, $5); }
+    | "if" operation block "else" if    { $$ = construct_if(p, &@$, $2, $3, $5); }
     ;
 
 operation
     : postfix
-    | "-" operation %prec UNARY      { $$ = build_unary(p, &@$, AST_OPERATOR_NEGATE, $2); }
-    | "!" operation %prec UNARY      { $$ = build_unary(p, &@$, AST_OPERATOR_NOT, $2); }
-    | operation "**" operation       { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation PRODUCT operation    { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "+" operation        { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "-" operation        { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation SHIFT operation      { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "&" operation        { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "^" operation        { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "|" operation        { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation COMPARISON operation { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "&&" operation       { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation "||" operation       { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
-    | operation ".." operation       { $$ = build_binary(p, &@$, $1, $2, @2.span, $3); }
+    | "-" operation %prec UNARY      { $$ = construct_unary(p, &@$, AST_OPERATOR_NEGATE, $2); }
+    | "!" operation %prec UNARY      { $$ = construct_unary(p, &@$, AST_OPERATOR_NOT, $2); }
+    | operation "**" operation       { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation PRODUCT operation    { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "+" operation        { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "-" operation        { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation SHIFT operation      { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "&" operation        { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "^" operation        { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "|" operation        { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation COMPARISON operation { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "&&" operation       { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation "||" operation       { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
+    | operation ".." operation       { $$ = construct_binary(p, &@$, $1, $2, @2.span, $3); }
     ;
 
 postfix
     : primary
-    | postfix "(" expressions.opt ")"    { $$ = build_call(p, &@$, $1, $3); }
-    | postfix "[" indices comma.opt "]"  { $$ = build_index(p, &@$, $1, build_extent(&@2, 4).span, $3); }
-    | postfix "." NAME                   { $$ = build_field(p, &@$, $1, $3); }
-    | postfix "." INTEGER                { $$ = build_tuple_field(p, &@$, $1, $3, @3.span); }
+    | postfix "(" expressions.opt ")"    { $$ = construct_call(p, &@$, $1, $3); }
+    | postfix "[" indices comma.opt "]"  { $$ = construct_index(p, &@$, $1, construct_extent(&@2, 4).span, $3); }
+    | postfix "." NAME                   { $$ = construct_field(p, &@$, $1, $3); }
+    | postfix "." INTEGER                { $$ = construct_tuple_field(p, &@$, $1, $3, @3.span); }
     ;
 
 primary
-    : INTEGER                           { $$ = build_integer(p, &@$, $1); }
-    | FLOAT                             { $$ = build_float(p, &@$, $1); }
-    | "true"                            { $$ = build_bool(p, &@$, true); }
-    | "false"                           { $$ = build_bool(p, &@$, false); }
-    | NAME                              { $$ = build_name(p, &@$, $1); }
-    | "(" expression ")"                { $$ = build_parentheses(p, &@$, $2); }
-    | "(" two_expressions comma.opt ")" { $$ = build_tuple(p, &@$, $2); }
-    | "[" expressions.opt "]"           { $$ = build_array(p, &@$, $2); }
+    : INTEGER                           { $$ = construct_integer(p, &@$, $1); }
+    | FLOAT                             { $$ = construct_float(p, &@$, $1); }
+    | "true"                            { $$ = construct_bool(p, &@$, true); }
+    | "false"                           { $$ = construct_bool(p, &@$, false); }
+    | NAME                              { $$ = construct_name(p, &@$, $1); }
+    | "(" expression ")"                { $$ = construct_parentheses(p, &@$, $2); }
+    | "(" two_expressions comma.opt ")" { $$ = construct_tuple(p, &@$, $2); }
+    | "[" expressions.opt "]"           { $$ = construct_array(p, &@$, $2); }
     ;
 
 index
-    : expression                                          { $$ = build_element(&@$, $1); }
-    | expression.opt ":" expression.opt                   { $$ = build_slice(&@$, $1, $3, NULL); }
-    | expression.opt ":" expression.opt ":" expression    { $$ = build_slice(&@$, $1, $3, $5); }
+    : expression                                          { $$ = construct_element(&@$, $1); }
+    | expression.opt ":" expression.opt                   { $$ = construct_slice(&@$, $1, $3, NULL); }
+    | expression.opt ":" expression.opt ":" expression    { $$ = construct_slice(&@$, $1, $3, $5); }
     ;
 
 // Optional parts

@@ -1,7 +1,7 @@
 // The state of one parse, shared by its parts:
 //
 //   lexer.re    text to tokens, with literal.c for the values of numbers and strings
-//   grammar.y   tokens to calls of the constructors in build.c
+//   grammar.y   tokens to calls of the constructors in construct.c
 //   explain.c   the message for a token that the grammar cannot take
 #pragma once
 #include "syntax/parse.h"

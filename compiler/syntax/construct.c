@@ -1,8 +1,8 @@
-#include "syntax/build.h"
+#include "syntax/construct.h"
 
 #include <string.h>
 
-Extent build_extent(const Extent *parts, int count) {
+Extent construct_extent(const Extent *parts, int count) {
     Extent whole = {0};
     for (int at = 0; at < count; at++) {
         Span part = parts[at].span;
@@ -25,24 +25,24 @@ static AstItem *new_item(Parser *parser, Extent *extent, AstItem node) {
     return arena_copy(parser->arena, &node, sizeof node);
 }
 
-AstItem *build_import(Parser *parser, Extent *extent, AstName name) {
+AstItem *construct_import(Parser *parser, Extent *extent, AstName name) {
     return new_item(parser, extent, (AstItem){AST_ITEM_IMPORT, .name = name});
 }
 
-AstItem *build_const(Parser *parser, Extent *extent, AstName name, AstType *type, AstExpression *value) {
+AstItem *construct_const(Parser *parser, Extent *extent, AstName name, AstType *type, AstExpression *value) {
     return new_item(parser, extent, (AstItem){AST_ITEM_CONST, .name = name, .constant = {type, value}});
 }
 
-AstItem *build_struct(Parser *parser, Extent *extent, AstName name, AstFields fields) {
+AstItem *construct_struct(Parser *parser, Extent *extent, AstName name, AstFields fields) {
     return new_item(parser, extent, (AstItem){AST_ITEM_STRUCT, .name = name, .fields = fields});
 }
 
-AstItem *build_test(Parser *parser, Extent *extent, AstName name, AstExpression *body) {
+AstItem *construct_test(Parser *parser, Extent *extent, AstName name, AstExpression *body) {
     return new_item(parser, extent, (AstItem){AST_ITEM_TEST, .name = name, .test = body});
 }
 
-AstItem *build_function(Parser *parser, Extent *extent, bool is_entry, AstName name, AstParameters parameters,
-                        AstFunction result, AstExpression *body) {
+AstItem *construct_function(Parser *parser, Extent *extent, bool is_entry, AstName name, AstParameters parameters,
+                            AstFunction result, AstExpression *body) {
     AstFunction function = {is_entry, parameters, result.result, result.named_results, body};
     return new_item(parser, extent, (AstItem){AST_ITEM_FUNCTION, .name = name, .function = function});
 }
@@ -61,15 +61,15 @@ static const char *take_documentation(Parser *parser, Span item) {
     return text.count ? arena_text(parser->arena, text.items, (size_t)text.count - 1) : NULL;
 }
 
-void build_add_item(Parser *parser, AstItem *item) {
+void construct_add_item(Parser *parser, AstItem *item) {
     item->documentation = take_documentation(parser, item->span);
     LIST_PUSH(parser->arena, parser->file->items, item);
 }
 
-AstFunction build_named_results(Parser *parser, Extent extent, AstFields fields) {
+AstFunction construct_named_results(Parser *parser, Extent extent, AstFields fields) {
     AstTypes types = {0};
     LIST_EACH (field, fields) LIST_PUSH(parser->arena, types, field.type);
-    AstType *result = types.count == 1 ? types.items[0] : build_tuple_type(parser, &extent, types);
+    AstType *result = types.count == 1 ? types.items[0] : construct_tuple_type(parser, &extent, types);
     return (AstFunction){.result = result, .named_results = fields};
 }
 
@@ -81,15 +81,15 @@ static AstType *new_type(Parser *parser, Extent *extent, AstType node) {
     return arena_copy(parser->arena, &node, sizeof node);
 }
 
-AstType *build_named_type(Parser *parser, Extent *extent, AstName module, AstName name) {
+AstType *construct_named_type(Parser *parser, Extent *extent, AstName module, AstName name) {
     return new_type(parser, extent, (AstType){AST_TYPE_NAME, .named = {module, name}});
 }
 
-AstType *build_array_type(Parser *parser, Extent *extent, AstExpressions sizes, AstType *element) {
+AstType *construct_array_type(Parser *parser, Extent *extent, AstExpressions sizes, AstType *element) {
     return new_type(parser, extent, (AstType){AST_TYPE_ARRAY, .array = {sizes, element}});
 }
 
-AstType *build_tuple_type(Parser *parser, Extent *extent, AstTypes parts) {
+AstType *construct_tuple_type(Parser *parser, Extent *extent, AstTypes parts) {
     return new_type(parser, extent, (AstType){AST_TYPE_TUPLE, .tuple = parts});
 }
 
@@ -101,11 +101,11 @@ static AstPattern *new_pattern(Parser *parser, Extent *extent, AstPattern node) 
     return arena_copy(parser->arena, &node, sizeof node);
 }
 
-AstPattern *build_name_pattern(Parser *parser, Extent *extent, AstName name) {
+AstPattern *construct_name_pattern(Parser *parser, Extent *extent, AstName name) {
     return new_pattern(parser, extent, (AstPattern){AST_PATTERN_NAME, .name = name.text});
 }
 
-AstPattern *build_tuple_pattern(Parser *parser, Extent *extent, AstPatterns parts) {
+AstPattern *construct_tuple_pattern(Parser *parser, Extent *extent, AstPatterns parts) {
     return new_pattern(parser, extent, (AstPattern){AST_PATTERN_TUPLE, .tuple = parts});
 }
 
@@ -116,50 +116,50 @@ static AstStatement *new_statement(Parser *parser, Extent *extent, AstStatement 
     return arena_copy(parser->arena, &node, sizeof node);
 }
 
-AstStatement *build_let(Parser *parser, Extent *extent, bool is_var, AstPattern *pattern, AstType *type,
-                        AstExpression *value) {
+AstStatement *construct_let(Parser *parser, Extent *extent, bool is_var, AstPattern *pattern, AstType *type,
+                            AstExpression *value) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_LET, .let = {is_var, pattern, type, value}});
 }
 
-AstStatement *build_assign(Parser *parser, Extent *extent, AstExpression *place, Span sign, AstExpression *value) {
+AstStatement *construct_assign(Parser *parser, Extent *extent, AstExpression *place, Span sign, AstExpression *value) {
     return new_statement(
         parser, extent, (AstStatement){AST_STATEMENT_ASSIGN, .assign = {place, .operator_span = sign, .value = value}});
 }
 
-AstStatement *build_update(Parser *parser, Extent *extent, AstExpression *place, AstOperator operation, Span sign,
-                           AstExpression *value) {
+AstStatement *construct_update(Parser *parser, Extent *extent, AstExpression *place, AstOperator operation, Span sign,
+                               AstExpression *value) {
     return new_statement(parser, extent,
                          (AstStatement){AST_STATEMENT_ASSIGN, .assign = {place, true, operation, sign, value}});
 }
 
-AstStatement *build_for(Parser *parser, Extent *extent, AstGenerators generators, AstExpression *body) {
+AstStatement *construct_for(Parser *parser, Extent *extent, AstGenerators generators, AstExpression *body) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_FOR, .for_loop = {generators, body}});
 }
 
-AstStatement *build_while(Parser *parser, Extent *extent, AstExpression *condition, AstExpression *body) {
+AstStatement *construct_while(Parser *parser, Extent *extent, AstExpression *condition, AstExpression *body) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_WHILE, .while_loop = {condition, body}});
 }
 
-AstStatement *build_break(Parser *parser, Extent *extent) {
+AstStatement *construct_break(Parser *parser, Extent *extent) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_BREAK});
 }
 
-AstStatement *build_assert(Parser *parser, Extent *extent, AstExpression *condition, AstExpressions message) {
+AstStatement *construct_assert(Parser *parser, Extent *extent, AstExpression *condition, AstExpressions message) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_ASSERT, .assertion = {condition, message}});
 }
 
-AstStatement *build_print(Parser *parser, Extent *extent, AstExpressions message) {
+AstStatement *construct_print(Parser *parser, Extent *extent, AstExpressions message) {
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_PRINT, .print = message});
 }
 
-AstStatement *build_call_statement(Parser *parser, Extent *extent, AstExpression *call) {
+AstStatement *construct_call_statement(Parser *parser, Extent *extent, AstExpression *call) {
     if (call->kind != AST_CALL)
         parser_error(parser, call->span,
                      "this value is not used: name it with `let`, or drop the `;` to end the block with it");
     return new_statement(parser, extent, (AstStatement){AST_STATEMENT_CALL, .expression = call});
 }
 
-AstBlock build_add_value(Parser *parser, AstBlock block, AstExpression *value) {
+AstBlock construct_add_value(Parser *parser, AstBlock block, AstExpression *value) {
     if (block.value) {
         AstStatement earlier_if = {AST_STATEMENT_IF, .expression = block.value};
         LIST_PUSH(parser->arena, block.statements, new_statement(parser, &(Extent){block.value->span}, earlier_if));
@@ -168,8 +168,8 @@ AstBlock build_add_value(Parser *parser, AstBlock block, AstExpression *value) {
     return block;
 }
 
-AstBlock build_add_statement(Parser *parser, AstBlock block, AstStatement *statement) {
-    block = build_add_value(parser, block, NULL);
+AstBlock construct_add_statement(Parser *parser, AstBlock block, AstStatement *statement) {
+    block = construct_add_value(parser, block, NULL);
     LIST_PUSH(parser->arena, block.statements, statement);
     return block;
 }
@@ -182,85 +182,86 @@ static AstExpression *new_expression(Parser *parser, Extent *extent, AstExpressi
     return arena_copy(parser->arena, &node, sizeof node);
 }
 
-AstExpression *build_integer(Parser *parser, Extent *extent, AstInteger value) {
+AstExpression *construct_integer(Parser *parser, Extent *extent, AstInteger value) {
     return new_expression(parser, extent, (AstExpression){AST_INTEGER, .integer = value});
 }
 
-AstExpression *build_float(Parser *parser, Extent *extent, AstFloat value) {
+AstExpression *construct_float(Parser *parser, Extent *extent, AstFloat value) {
     return new_expression(parser, extent, (AstExpression){AST_FLOAT, .floating = value});
 }
 
-AstExpression *build_bool(Parser *parser, Extent *extent, bool value) {
+AstExpression *construct_bool(Parser *parser, Extent *extent, bool value) {
     return new_expression(parser, extent, (AstExpression){AST_BOOL, .boolean = value});
 }
 
-AstExpression *build_string(Parser *parser, Extent *extent, AstName string) {
+AstExpression *construct_string(Parser *parser, Extent *extent, AstName string) {
     return new_expression(parser, extent, (AstExpression){AST_STRING, .string = string.text});
 }
 
-AstExpression *build_name(Parser *parser, Extent *extent, AstName name) {
+AstExpression *construct_name(Parser *parser, Extent *extent, AstName name) {
     return new_expression(parser, extent, (AstExpression){AST_NAME, .name = name.text});
 }
 
-AstExpression *build_tuple(Parser *parser, Extent *extent, AstExpressions parts) {
+AstExpression *construct_tuple(Parser *parser, Extent *extent, AstExpressions parts) {
     return new_expression(parser, extent, (AstExpression){AST_TUPLE, .tuple = parts});
 }
 
-AstExpression *build_array(Parser *parser, Extent *extent, AstExpressions elements) {
+AstExpression *construct_array(Parser *parser, Extent *extent, AstExpressions elements) {
     return new_expression(parser, extent, (AstExpression){AST_ARRAY, .array = elements});
 }
 
-AstExpression *build_unary(Parser *parser, Extent *extent, AstOperator operation, AstExpression *operand) {
+AstExpression *construct_unary(Parser *parser, Extent *extent, AstOperator operation, AstExpression *operand) {
     return new_expression(parser, extent, (AstExpression){AST_UNARY, .unary = {operation, operand}});
 }
 
-AstExpression *build_binary(Parser *parser, Extent *extent, AstExpression *left, AstOperator operation, Span sign,
-                            AstExpression *right) {
+AstExpression *construct_binary(Parser *parser, Extent *extent, AstExpression *left, AstOperator operation, Span sign,
+                                AstExpression *right) {
     return new_expression(parser, extent, (AstExpression){AST_BINARY, .binary = {operation, sign, left, right}});
 }
 
-AstExpression *build_call(Parser *parser, Extent *extent, AstExpression *callee, AstExpressions arguments) {
+AstExpression *construct_call(Parser *parser, Extent *extent, AstExpression *callee, AstExpressions arguments) {
     return new_expression(parser, extent, (AstExpression){AST_CALL, .call = {callee, arguments}});
 }
 
-AstExpression *build_index(Parser *parser, Extent *extent, AstExpression *base, Span brackets, AstIndices indices) {
+AstExpression *construct_index(Parser *parser, Extent *extent, AstExpression *base, Span brackets, AstIndices indices) {
     return new_expression(parser, extent, (AstExpression){AST_INDEX, .index = {base, brackets, indices}});
 }
 
-AstExpression *build_field(Parser *parser, Extent *extent, AstExpression *base, AstName name) {
+AstExpression *construct_field(Parser *parser, Extent *extent, AstExpression *base, AstName name) {
     return new_expression(parser, extent, (AstExpression){AST_FIELD, .field = {base, name}});
 }
 
-AstExpression *build_tuple_field(Parser *parser, Extent *extent, AstExpression *base, AstInteger number, Span span) {
+AstExpression *construct_tuple_field(Parser *parser, Extent *extent, AstExpression *base, AstInteger number,
+                                     Span span) {
     return new_expression(parser, extent, (AstExpression){AST_TUPLE_FIELD, .tuple_field = {base, number.value, span}});
 }
 
-AstExpression *build_if(Parser *parser, Extent *extent, AstExpression *condition, AstExpression *then,
-                        AstExpression *otherwise) {
+AstExpression *construct_if(Parser *parser, Extent *extent, AstExpression *condition, AstExpression *then,
+                            AstExpression *otherwise) {
     return new_expression(parser, extent, (AstExpression){AST_IF, .conditional = {condition, then, otherwise}});
 }
 
-AstExpression *build_map(Parser *parser, Extent *extent, AstGenerators generators, AstExpression *body) {
+AstExpression *construct_map(Parser *parser, Extent *extent, AstGenerators generators, AstExpression *body) {
     return new_expression(parser, extent, (AstExpression){AST_MAP, .map = {generators, body}});
 }
 
-AstExpression *build_lambda(Parser *parser, Extent *extent, AstPatterns parameters, AstExpression *body) {
+AstExpression *construct_lambda(Parser *parser, Extent *extent, AstPatterns parameters, AstExpression *body) {
     return new_expression(parser, extent, (AstExpression){AST_LAMBDA, .lambda = {parameters, body}});
 }
 
-AstExpression *build_block(Parser *parser, Extent *extent, AstBlock block) {
+AstExpression *construct_block(Parser *parser, Extent *extent, AstBlock block) {
     return new_expression(parser, extent, (AstExpression){AST_BLOCK, .block = block});
 }
 
-AstExpression *build_parentheses(Parser *parser, Extent *extent, AstExpression *inner) {
+AstExpression *construct_parentheses(Parser *parser, Extent *extent, AstExpression *inner) {
     add_level(parser, extent);
     return inner;
 }
 
-AstIndex build_element(Extent *extent, AstExpression *element) {
+AstIndex construct_element(Extent *extent, AstExpression *element) {
     return (AstIndex){AST_INDEX_ELEMENT, extent->span, .element = element};
 }
 
-AstIndex build_slice(Extent *extent, AstExpression *low, AstExpression *high, AstExpression *step) {
+AstIndex construct_slice(Extent *extent, AstExpression *low, AstExpression *high, AstExpression *step) {
     return (AstIndex){AST_INDEX_SLICE, extent->span, .slice = {low, high, step}};
 }
