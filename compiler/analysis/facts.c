@@ -1,10 +1,29 @@
 // Collects what loops, branches and checks say, each fact under its newest unknown.
 #include "analysis/integers_internal.h"
 
-bool fact_holds(const Fact *fact, Point point) {
+static bool fact_holds(const Fact *fact, Point point) {
     int depth = fact->region->depth;
     if (fact->since >= point.before || (depth >= point.skip_from && depth < point.skip_end)) return false;
     return region_encloses(fact->region, point.region);
+}
+
+static bool is_implied(const Facts *facts, Polynomial fact) {
+    for (int i = 0; i < facts->count; i++)
+        if (polynomial_constant_term(facts->items[i]) <= polynomial_constant_term(fact) &&
+            polynomial_equal(polynomial_varying_part(facts->items[i]), polynomial_varying_part(fact)))
+            return true;
+    return false;
+}
+
+Facts facts_about(Integers *integers, int unknown, Point point) {
+    Facts facts = {0};
+    int reach = 8 * MOST_FACTS;
+    for (const Fact *fact = knowledge_of(integers, unknown)->facts; fact; fact = fact->next) {
+        if (!fact_holds(fact, point)) continue;
+        if (!is_implied(&facts, fact->polynomial)) facts.items[facts.count++] = fact->polynomial;
+        if (facts.count == MOST_FACTS || --reach == 0) break;
+    }
+    return facts;
 }
 
 // Coefficients wrap, so the difference of two polynomials is a true one only while theirs are well short of that.

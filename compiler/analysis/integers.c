@@ -85,7 +85,8 @@ static bool rejoin_once(Integers *integers, Polynomial *offset) {
             int unknown = offset->terms[i].unknowns[j];
             const Op *remainder = value_op(integers_unknown(integers, unknown), OP_REMAINDER);
             const Op *quotient = remainder ? find_quotient(integers, *offset, remainder) : NULL;
-            if (!quotient || value_scalar(op_result(quotient)) != I64) continue;
+            if (!quotient || value_scalar(op_result(quotient)) != I64 || value_scalar(op_result(remainder)) != I64)
+                continue;
             Polynomial factor, rest, divisor = integers_polynomial(integers, op_operand(quotient, 1));
             polynomial_split(arena, *offset, unknown, &factor, &rest);
             Polynomial whole = polynomial_multiply(arena, divisor, integers_polynomial(integers, op_result(quotient)));
@@ -127,8 +128,8 @@ Value *integers_build(Integers *integers, Builder *b, Polynomial polynomial) {
     int64_t constant = polynomial_constant_term(polynomial), scale;
     Value *unknown = innermost_unknown(integers, polynomial);
     if (!unknown) return build_size(b, constant);
-    Polynomial factor, rest, varying = {polynomial.terms + (constant != 0), polynomial.count - (constant != 0)};
-    polynomial_split(integers->arena, varying, unknown->id, &factor, &rest);
+    Polynomial factor, rest;
+    polynomial_split(integers->arena, polynomial_varying_part(polynomial), unknown->id, &factor, &rest);
     Value *sum = integers_build(integers, b, rest), *term = build_convert(b, I64, unknown);
     if (polynomial_as_constant(factor, &scale) && scale == -1)
         sum = build_binary(b, OP_SUBTRACT, sum, term);

@@ -40,4 +40,13 @@ bool is_exact(Integers *integers, const Value *value, Point point);
 
 // Records all facts that hold at `point`.
 void facts_gather(Integers *integers, Point point);
-bool fact_holds(const Fact *fact, Point point);
+
+// The facts at `point` in which `unknown` is the newest. A long run of checks must not slow every question down, so
+// these are only the latest, without those that a later one implies.
+enum { MOST_FACTS = 12 };
+typedef struct {
+    Polynomial items[MOST_FACTS];
+    int count;
+} Facts;
+
+Facts facts_about(Integers *integers, int unknown, Point point);

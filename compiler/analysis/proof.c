@@ -125,8 +125,9 @@ static bool prove(Prover *prover, Polynomial goal) {
         step.factor = polynomial_scale(integers->arena, step.factor, -1);
         if (!prove(prover, step.factor)) return false;
     }
-    for (const Fact *fact = knowledge_of(integers, step.unknown)->facts; fact; fact = fact->next)
-        if (fact_holds(fact, prover->point) && prove_by_fact(prover, &step, fact->polynomial)) return true;
+    Facts facts = facts_about(integers, step.unknown, prover->point);
+    LIST_EACH (fact, facts)
+        if (prove_by_fact(prover, &step, fact)) return true;
     return prove_by_definition(prover, &step) || prove_by_range(prover, &step);
 }
 

@@ -128,14 +128,14 @@ Range range_anywhere(Integers *integers, const Value *value) {
 }
 
 // A fact `factor * unknown + rest >= 0` bounds the unknown by the highest value of `rest`.
-static Range narrow_by_fact(Integers *integers, Range range, int unknown, const Fact *fact, const Point *point,
+static Range narrow_by_fact(Integers *integers, Range range, int unknown, Polynomial fact, const Point *point,
                             int depth);
 
 static Range range_of_unknown(Integers *integers, int unknown, const Point *point, int depth) {
-    const Knowledge *known = knowledge_of(integers, unknown);
-    Range range = range_anywhere(integers, known->value);
-    for (const Fact *fact = known->facts; point && depth > 0 && fact; fact = fact->next)
-        if (fact_holds(fact, *point)) range = narrow_by_fact(integers, range, unknown, fact, point, depth - 1);
+    Range range = range_anywhere(integers, integers_unknown(integers, unknown));
+    if (!point || depth == 0) return range;
+    Facts facts = facts_about(integers, unknown, *point);
+    LIST_EACH (fact, facts) range = narrow_by_fact(integers, range, unknown, fact, point, depth - 1);
     return range;
 }
 
@@ -152,10 +152,10 @@ static Range range_of_terms(Integers *integers, Polynomial polynomial, const Poi
     return sum;
 }
 
-static Range narrow_by_fact(Integers *integers, Range range, int unknown, const Fact *fact, const Point *point,
+static Range narrow_by_fact(Integers *integers, Range range, int unknown, Polynomial fact, const Point *point,
                             int depth) {
-    Polynomial polynomial = fact->polynomial, rest = {polynomial.terms, polynomial.count - 1};
-    const Term *last = &polynomial.terms[rest.count];
+    Polynomial rest = {fact.terms, fact.count - 1};
+    const Term *last = &fact.terms[rest.count];
     if (last->degree != 1 || polynomial_highest_unknown(rest) == unknown) return range;
     Wide most = range_of_terms(integers, rest, point, depth).high;
     if (most >= UNBOUNDED) return range;

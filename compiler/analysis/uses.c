@@ -42,6 +42,11 @@ bool use_consumes(Use use) {
     return use_overwrites(use) || (op && (op->opcode == OP_FOR || op->opcode == OP_LOOP || op->opcode == OP_IF));
 }
 
+bool use_may_overwrite(Use use) {
+    const Op *op = use.op ? use.op : use.region->owner;
+    return use_overwrites(use) || (use_consumes(use) && (op_contains(op, OP_UPDATE) || op_contains(op, OP_SCATTER)));
+}
+
 // Whether `other` is over before `use` starts, or lies in the branch that `use` is not in.
 static bool is_out_of_the_way(const Uses *uses, Use other, Use use) {
     const Region *common = use.region;

@@ -27,6 +27,8 @@ const Op *use_within(Use use, const Region *region);
 bool use_consumes(Use use);
 // Whether it is the destination of an `update` or `scatter`.
 bool use_overwrites(Use use);
+// Whether it is that, or hands the array to a loop or out of a branch that holds such an op.
+bool use_may_overwrite(Use use);
 
 // Whether nothing can use the value after or beside this use, not even the same use in another turn of a loop.
 bool use_is_last(const Uses *uses, const Value *value, Use use);

@@ -257,7 +257,7 @@ Function *function_read(Arena *arena, const Source *source) {
     const Position *position = position_here(&reader);
     int stage = find_name(read_word(&reader), stage_names, COUNT_OF(stage_names));
     if (stage < 0) {
-        fail(&reader, "`source`, `arrays` or `kernels`");
+        fail(&reader, "`source`, `arrays`, `owned` or `kernels`");
         return NULL;
     }
     const char *name = peek(&reader) == '"' ? read_string(&reader) : read_word(&reader);

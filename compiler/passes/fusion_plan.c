@@ -34,11 +34,6 @@ bool array_is_table(const Value *array) {
 
 // ---- Cost ----
 
-static bool may_overwrite(Use use) {
-    const Op *op = use.op ? use.op : use.region->owner;
-    return use_overwrites(use) || (use_consumes(use) && (op_contains(op, OP_UPDATE) || op_contains(op, OP_SCATTER)));
-}
-
 // Reading an array after it has been overwritten is no error, since ownership then copies it. But storing what is
 // read costs less than that copy. An argument is copied in any case.
 int fusion_deadline(Arena *arena, const Uses *uses, const Op *op) {
@@ -47,7 +42,7 @@ int fusion_deadline(Arena *arena, const Uses *uses, const Op *op) {
     LIST_EACH (input, inputs) {
         if (!value_is_array(input) || value_op(input, OP_ARGUMENT)) continue;
         LIST_EACH (use, uses_of(uses, input))
-            if (use.op && use.op != op && uses->order[use.op->id] > uses->order[op->id] && may_overwrite(use))
+            if (use.op && use.op != op && uses->order[use.op->id] > uses->order[op->id] && use_may_overwrite(use))
                 deadline = smaller(deadline, uses->order[use.op->id]);
     }
     return deadline;
@@ -60,6 +55,7 @@ static void add_cost(Cost *total, Cost part) {
                     total->computes || part.computes,
                     total->loops || part.loops,
                     total->is_parallel || part.is_parallel,
+                    total->has_math || part.has_math,
                     smaller(total->deadline, part.deadline)};
 }
 
@@ -86,7 +82,7 @@ static Cost cost_of_region(const Planner *planner, const Op *producer, const Reg
 
 static Cost cost_of_op(const Planner *planner, const Op *producer, const Op *op) {
     if (op->opcode == OP_INDEX) return cost_of_read(planner, producer, op);
-    Cost cost = {op_weight(op), .deadline = INT_MAX};
+    Cost cost = {op_weight(op), .has_math = op_has(op, TRAIT_MATH), .deadline = INT_MAX};
     if (op_gives_arrays(op) && op->opcode == OP_MAP && planner->plan.verdicts[op->id].is_fused &&
         !planner->plan.verdicts[op->id].is_needed_whole)
         return cost; // counted where it is read
@@ -136,6 +132,7 @@ typedef struct {
     bool gathers;    // at places that are not known
     bool is_late;    // after the deadline
     bool is_buried;  // anywhere but straight in the body of a `map`, or beside the producer
+    bool is_on_host; // outside any parallel op
     bool is_dynamic; // from inside a parallel op, at an index that is not constant
 } Readers;
 
@@ -161,6 +158,7 @@ static void study_read(const Planner *planner, const Op *producer, const Op *rea
     for (const Region *region = read->parent; region != producer->parent; region = region_parent(region))
         if (op_has(region->owner, TRAIT_REPEATS)) study_loop(planner, read, region, &unit_strides, readers);
 
+    readers->is_on_host |= !region_outermost(read->parent, TRAIT_PARALLEL);
     const Cost *cost = &planner->plan.verdicts[producer->id].cost;
     const Op *consumer = use_within((Use){read, read->parent}, producer->parent);
     readers->is_late |= planner->plan.uses.order[read->id] > cost->deadline;
@@ -239,6 +237,8 @@ static const char *why_store(const Planner *planner, const Op *op, Readers reade
     if (verdict->is_needed_whole) return "it is needed as a whole";
     if (is_on_host && cost.is_parallel && readers.is_buried)
         return "its elements are parallel work, which its reader would do in sequence";
+    if (is_last_level && cost.has_math && readers.is_on_host)
+        return "the host reads it, and its math functions could have other bits there";
     if (readers.count == 1 && !readers.repeats && !readers.gathers) return NULL;
     if (planner->level == FUSE_ALL && is_cheaper_to_repeat(op, cost, readers)) return NULL;
     if (readers.repeats) return "each element is read many times, or by a sequential loop";

@@ -17,7 +17,7 @@ typedef struct {
     int weight;
     int reads, bytes; // of stored arrays; `bytes` leaves out those that a cache would serve
     bool computes;    // does more than move elements
-    bool loops, is_parallel;
+    bool loops, is_parallel, has_math;
     int deadline; // in program order, the first op that overwrites an array that it reads
 } Cost;
 

@@ -4,15 +4,17 @@
 // An op leaves as it is if the analysis shows that it is safe anywhere. Otherwise it leaves under the condition that
 // the loop has a turn, and only if no check stays behind ahead of it. That is how checks on sizes reach the host.
 //
-//     map %n { check %k < %m;  %s = reduce ...;  ... }   =>   check %n <= 0 || %k < %m;  %s = reduce ...;  map %n { ...
-//     }
+//     map %n { check %k < %m;  %s = reduce ...;  ... }
+//       =>   check %n <= 0 || %k < %m;  %s = reduce ...;  map %n { ... }
 #include "analysis/integers.h"
+#include "analysis/uses.h"
 #include "analysis/work.h"
 #include "ir/rewrite.h"
 #include "passes/passes.h"
 
 typedef struct {
     Arena *arena;
+    Uses uses;
     Integers *integers; // of the old function
     bool *has_left;     // by an op's id
 } Hoister;
@@ -68,6 +70,16 @@ static bool suits_the_host(const Op *op) {
     return op->opcode != OP_INDEX && !op_contains_trait(op, TRAIT_MATH) && !op_contains(op, OP_INDEX);
 }
 
+// Each turn would have to copy an array that it overwrites, which is no cheaper than a `map` without loops.
+static bool would_be_copied(const Hoister *hoister, const Op *op) {
+    if (op->opcode != OP_MAP || region_contains_trait(op->regions[0], TRAIT_REPEATS)) return false;
+    bool is_in_a_thread = region_outermost(op->parent, TRAIT_PARALLEL);
+    LIST_EACH (result, op->results)
+        LIST_EACH (use, uses_of(&hoister->uses, result))
+            if (is_in_a_thread ? use_consumes(use) : use_may_overwrite(use)) return true;
+    return false;
+}
+
 static Value *has_a_turn(Rewriter *r, const Op *loop) {
     Values sizes = loop->opcode == OP_LOOP  ? NO_VALUES
                    : loop->opcode == OP_FOR ? values_slice(loop->operands, 0, 1)
@@ -101,7 +113,7 @@ static bool try_hoist(Rewriter *r, const Op *loop, const Op *op, bool is_behind_
     bool reaches_the_host = loop == region_outermost(op->parent, TRAIT_PARALLEL);
     if (!is_invariant(hoister, loop, op) || op_contains(op, OP_PRINT) || (reaches_the_host && !suits_the_host(op)))
         return false;
-    if (op->opcode == OP_UPDATE || op->opcode == OP_EMPTY) return false;
+    if (op->opcode == OP_UPDATE || op->opcode == OP_EMPTY || would_be_copied(hoister, op)) return false;
     if (!op_any(op, is_unsafe, &(Safety){hoister->integers, op->parent->depth})) {
         rewrite_op(r, op);
         return true;
@@ -130,7 +142,7 @@ static bool visit(Rewriter *r, const Op *op) {
 
 Function *pass_hoist(const Function *function, const PassOptions *options) {
     (void)options;
-    Hoister hoister = {function->arena, integers_create(function),
+    Hoister hoister = {function->arena, uses_find(function), integers_create(function),
                        ARENA_ARRAY(function->arena, bool, function->id_count)};
     return rewrite_function(function, visit, &hoister);
 }

@@ -6,8 +6,8 @@
 //
 // The merged op stands where the last member stood. Ops in between that need an earlier member follow it.
 //
-//     %s = reduce %n { a[i] } { + };  %m = reduce %n { a[i] } { max }   =>   %s, %m = reduce %n { a[i], a[i] } { +, max
-//     }
+//     %s = reduce %n { a[i] } { + };  %m = reduce %n { a[i] } { max }
+//       =>   %s, %m = reduce %n { a[i], a[i] } { +, max }
 #include "analysis/nest.h"
 #include "analysis/work.h"
 #include "ir/rewrite.h"
@@ -75,15 +75,19 @@ static bool makes_long_arrays(const Op *op, void *root) {
     return op != root && op_gives_arrays(op) && op->opcode != OP_PACK;
 }
 
+static bool can_finish_a_scan(const Region *body) {
+    LIST_EACH (item, body->yields)
+        if (value_is_array(item)) return false;
+    return !region_contains_trait(body, TRAIT_REPEATS) && !region_makes_arrays(body);
+}
+
 static bool map_can_join(const Merger *merger, const Group *group, const Op *op, Values inputs) {
     const Op *first = group->members.items[0];
     bool is_consumer = uses_any_of(inputs, group->members);
     LIST_EACH (member, group->members)
         if (!reads_only_in_step(merger, member, op)) return false;
     if (op_any(op, makes_long_arrays, (void *)op) || op_any(first, makes_long_arrays, (void *)first)) return false;
-    if (first->opcode == OP_SCAN)
-        return is_consumer && !region_contains_trait(op->regions[0], TRAIT_REPEATS) &&
-               !region_makes_arrays(op->regions[0]);
+    if (first->opcode == OP_SCAN) return is_consumer && can_finish_a_scan(op->regions[0]);
     return is_consumer || (is_nested(op) == is_nested(first) && shares_an_array(merger, group, inputs));
 }
 

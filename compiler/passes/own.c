@@ -16,8 +16,9 @@ static const Value *origin(const Value *array, const Op *op) {
     if (!maker || (maker != op && !op_encloses(op, array->region))) return array;
     if (maker->opcode == OP_UPDATE) return origin(op_operand(maker, 0), op);
     if (maker->opcode == OP_IF) {
-        const Value *yes = origin(maker->regions[0]->yields.items[array->place], op);
-        return yes == origin(maker->regions[1]->yields.items[array->place], op) ? yes : NULL;
+        // Each branch is followed only to its own start, or a chain of branches would take exponential time.
+        const Value *yes = origin(maker->regions[0]->yields.items[array->place], maker);
+        return yes && yes == origin(maker->regions[1]->yields.items[array->place], maker) ? origin(yes, op) : NULL;
     }
     if (maker->opcode != OP_FOR && maker->opcode != OP_LOOP) return NULL;
     int place = array->place + (maker->opcode == OP_FOR);
@@ -49,13 +50,22 @@ static bool is_in_a_thread(Use use) {
     return false;
 }
 
+// Value numbering makes one array of two equal `fill`s. Filling the second again saves reading the first.
+static Value *duplicate(Rewriter *r, const Value *array) {
+    const Op *map = value_op(array, OP_MAP);
+    Value *image = rewrite_value(r, array);
+    if (!map || map->regions[0]->first || value_shape(array).count > op_space(map).count)
+        return build_copy(r->b, image, value_shape(image));
+    Values items = rewrite_inline(r, map->regions[0], build_open_map(r->b, value_shape(image)));
+    return build_close(r->b, values_slice(items, array->place, 1)).items[0];
+}
+
 static Values owned(Rewriter *r, Values old, const Op *op, const Region *region) {
     Values images = rewrite_values(r, old);
     for (int i = 0; i < old.count; i++) {
         Use use = {op, region, i};
         if (!value_is_array(old.items[i]) || !use_consumes(use) || use_is_last(r->context, old.items[i], use)) continue;
-        if (use_overwrites(use) || is_in_a_thread(use))
-            images.items[i] = build_copy(r->b, images.items[i], value_shape(images.items[i]));
+        if (use_overwrites(use) || is_in_a_thread(use)) images.items[i] = duplicate(r, old.items[i]);
     }
     return images;
 }

@@ -138,6 +138,17 @@ static bool visit(Rewriter *r, const Op *op) {
     return true;
 }
 
+static bool has_dead_part(const Op *op, void *context) {
+    const Pruner *pruner = context;
+    LIST_EACH (result, op->results)
+        if (!pruner->needed[result->id]) return true;
+    for (int i = 0; i < op->region_count; i++)
+        LIST_EACH (parameter, op->regions[i]->parameters)
+            if (!pruner->needed[parameter->id]) return true;
+    return !pruner->needed[op->id];
+}
+
+// It runs after every other pass, so it saves the copy where there is nothing to remove.
 Function *pass_prune(const Function *function, const PassOptions *options) {
     (void)options;
     Arena *arena = function->arena;
@@ -145,5 +156,7 @@ Function *pass_prune(const Function *function, const PassOptions *options) {
                      ARENA_ARRAY(arena, bool *, function->id_count)};
     need_effects(&pruner, function->body);
     LIST_EACH (result, function->body->yields) need_value(&pruner, result);
+    if (function->stage != STAGE_SOURCE && !region_any(function->body, has_dead_part, &pruner))
+        return (Function *)function;
     return rewrite_function(function, visit, &pruner);
 }

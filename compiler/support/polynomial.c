@@ -92,6 +92,10 @@ int64_t polynomial_constant_term(Polynomial x) {
     return x.count && x.terms[0].degree == 0 ? x.terms[0].coefficient : 0;
 }
 
+Polynomial polynomial_varying_part(Polynomial x) {
+    return polynomial_constant_term(x) ? (Polynomial){x.terms + 1, x.count - 1} : x;
+}
+
 int polynomial_highest_unknown(Polynomial x) {
     return x.count && x.terms[x.count - 1].degree ? x.terms[x.count - 1].unknowns[0] : -1;
 }

@@ -31,7 +31,8 @@ Polynomial polynomial_offset(Arena *arena, Polynomial x, int64_t number);
 bool polynomial_equal(Polynomial x, Polynomial y);
 bool polynomial_as_constant(Polynomial x, int64_t *number);
 int64_t polynomial_constant_term(Polynomial x);
-int polynomial_highest_unknown(Polynomial x); // or -1
+Polynomial polynomial_varying_part(Polynomial x); // all but that term
+int polynomial_highest_unknown(Polynomial x);     // or -1
 bool polynomial_mentions(Polynomial x, int unknown);
 
 // Writes `x` as `factor * unknown + rest`, where `rest` is free of the unknown. `factor` is too if `x` is linear in it.
