@@ -106,8 +106,10 @@ static void check_history(const Request *request, const Access *access, Shadow *
 
 // ---- Counts ----
 
+// Putting lanes together takes up to a fifth of a run, so it is done only for a launch whose counts are wanted.
 static inline void log_in_warp(const Request *request, bool is_shared) {
     Thread *thread = request->thread;
+    if (!thread->grid->launch->counts) return;
     LoggedAccess *entry = tally_append(&thread->warp->log);
     if (!entry) grid_out_of_memory(thread->grid);
     *entry =

@@ -36,7 +36,7 @@ static bool split_cells(Page *page, int cell_shift) {
 }
 
 // The access's page, with cells no wider than it. NULL if memory ran out.
-static Page *page_for(Shadow *shadow, const Access *access) {
+static inline Page *page_for(Shadow *shadow, const Access *access) {
     Page **home = &access->region->pages[access->offset / PAGE_BYTES];
     int shift = __builtin_ctz(access->bytes);
     if (!*home && !add_page(shadow, home, shift)) return NULL;
@@ -60,6 +60,9 @@ static inline bool cell_set(Page *page, int plane, size_t cell, Stamp stamp) {
 }
 
 // ---- Races ----
+
+// Compiled once for loads, once for stores and once for the rest, so that the tables below fold into constants.
+#define SPECIALISED static inline __attribute__((always_inline))
 
 enum {
     LOADS = 3 << 2 * ACCESS_LOAD,
@@ -96,8 +99,8 @@ static bool keep_farthest(Order *order, const Clock *clock, Page *page, int plan
 
 // Every other access in a history followed its store, so whoever follows one of them follows the store too. Under a
 // lock that is the previous holder, who is near in the graph however long ago the store was.
-static inline bool find_rival(Order *order, const Clock *clock, const Page *page, size_t cell, AccessKind kind,
-                              bool follows_another, Rival *rival) {
+SPECIALISED bool find_rival(Order *order, const Clock *clock, const Page *page, size_t cell, AccessKind kind,
+                            bool follows_another, Rival *rival) {
     for (unsigned planes = page->present & conflicts[kind]; planes; planes &= planes - 1) {
         Stamp other = page->planes[lowest_plane(planes)][cell];
         if (!other) continue;
@@ -112,9 +115,8 @@ static inline bool find_rival(Order *order, const Clock *clock, const Page *page
     return true;
 }
 
-static Verdict record_in_cell(Order *order, const Clock *clock, const Access *access, Page *page, size_t cell,
-                              Rival *rival) {
-    AccessKind kind = access->kind;
+SPECIALISED Verdict record_in_cell(Order *order, const Clock *clock, AccessKind kind, Stamp stamp, Page *page,
+                                   size_t cell, Rival *rival) {
     int plane = 2 * (int)kind;
     Stamp latest = replaces[kind] >> plane & 1 ? 0 : cell_get(page, plane, cell);
     bool follows_latest = latest && order_follows(order, clock, latest, ORDER_LITTLE_EFFORT);
@@ -123,7 +125,7 @@ static Verdict record_in_cell(Order *order, const Clock *clock, const Access *ac
         page->planes[lowest_plane(planes)][cell] = 0;
     if (latest && !follows_latest && !keep_farthest(order, clock, page, plane + 1, cell, latest))
         return VERDICT_NO_MEMORY;
-    return cell_set(page, plane, cell, access->stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY;
+    return cell_set(page, plane, cell, stamp) ? VERDICT_FINE : VERDICT_NO_MEMORY;
 }
 
 // An atomic store replaces what the address passes on, and an update adds to it, which is what makes chains.
@@ -134,14 +136,21 @@ static bool pass_events(Order *order, Clock *clock, AccessKind kind, Page *page,
     return (after == before || cell_set(page, PLANE_RELEASED, cell, after)) && !order->exhausted;
 }
 
-Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access, Rival *rival) {
+SPECIALISED Verdict record(Shadow *shadow, Order *order, Clock *clock, const Access *access, AccessKind kind,
+                           Rival *rival) {
     Page *page = page_for(shadow, access);
     if (!page) return VERDICT_NO_MEMORY;
     size_t first = access->offset % PAGE_BYTES >> page->cell_shift, end = first + (access->bytes >> page->cell_shift);
     for (size_t cell = first; cell < end; cell++) {
-        Verdict verdict = record_in_cell(order, clock, access, page, cell, rival);
+        Verdict verdict = record_in_cell(order, clock, kind, access->stamp, page, cell, rival);
         if (verdict != VERDICT_FINE) return order->exhausted ? VERDICT_NO_MEMORY : verdict;
     }
-    bool fine = !access_is_atomic(access->kind) || pass_events(order, clock, access->kind, page, first);
+    bool fine = !access_is_atomic(kind) || pass_events(order, clock, kind, page, first);
     return fine ? VERDICT_FINE : VERDICT_NO_MEMORY;
+}
+
+Verdict shadow_record(Shadow *shadow, Order *order, Clock *clock, const Access *access, Rival *rival) {
+    if (access->kind == ACCESS_LOAD) return record(shadow, order, clock, access, ACCESS_LOAD, rival);
+    if (access->kind == ACCESS_STORE) return record(shadow, order, clock, access, ACCESS_STORE, rival);
+    return record(shadow, order, clock, access, access->kind, rival);
 }
