@@ -85,7 +85,7 @@ static gpk_error *hold_or_issue(Replay *replay, const Command *command) {
 static gpk_error *finish_stretch(Replay *replay) {
     Loop *loop = replay->loops[0];
     history_restart(&replay->history);
-    if (loop->stretches <= STRETCHES_BEFORE_GRAPH && loop->stretches++ == STRETCHES_BEFORE_GRAPH)
+    if (loop->stretches++ == STRETCHES_BEFORE_GRAPH)
         gpk_error_free(replay->driver->record(replay->device, loop, &loop->graph));
     if (!loop->graph) return issue_held(replay);
     replay->held = 0;

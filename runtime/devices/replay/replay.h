@@ -11,8 +11,8 @@
 typedef struct {
     void *graph; // the driver's, or NULL
     int period;
-    int length;    // of a stretch
-    int stretches; // that went by without a graph
+    int length;         // of a stretch
+    uint64_t stretches; // that have gone by
     KeptCommand commands[];
 } Loop;
 
