@@ -19,6 +19,7 @@ def choose_step(rng: random.Random) -> str:
         [
             f"cycle {start} {turns} {period}",
             f"rounds {start} {turns // 3}",
+            f"totals {start} {turns}",
             f"chase {start} {turns}",
             f"broken {start} {turns} {period} {rng.choice([3, 40, 200])} {rng.randrange(1, 2**31 - 1)}",
             f"broken {start} {turns} {rng.choice([1, 2])} 60 {rng.randrange(1, 2**31 - 1)}",
@@ -26,11 +27,15 @@ def choose_step(rng: random.Random) -> str:
     )
 
 
+def choose_calls(rng: random.Random) -> list[str]:
+    if rng.randrange(4) == 0:
+        return [f"spelt [1] {rng.randrange(30, 150)} {rng.choice([2, 4])} {rng.randrange(16)}" for _ in range(25)]
+    return rng.choices([choose_step(rng) for _ in range(4)], k=7)
+
+
 replayed = 0
-for seed in range(20):
-    rng = random.Random(seed)
-    choices = [choose_step(rng) for _ in range(4)]
-    steps = rng.choices(choices, k=7)
+for seed in range(24):
+    steps = choose_calls(random.Random(seed))
     plain, graphed = run(steps, "0"), run(steps, "1")
     assert "\nran " in plain.stdout and "Graph" not in plain.stderr, steps
     assert plain.stdout == graphed.stdout, steps
