@@ -15,31 +15,32 @@ Knowledge *knowledge_of(Integers *integers, int id) {
 
 Value *integers_unknown(const Integers *integers, int unknown) { return integers->by_id.items[unknown]->value; }
 
-static Polynomial expand(Integers *integers, const Value *value) {
+static Polynomial expand_op(Integers *integers, const Op *op) {
     Arena *arena = integers->arena;
-    const Op *op = value->op;
-    Polynomial none = {.too_large = true};
-    int64_t number;
-    if (value_as_integer(value, &number)) return polynomial_constant(arena, number);
-    if (!op || !op_has(op, TRAIT_PURE) || op->operands.count == 0) return none;
-
     const Value *x = op_operand(op, 0), *y = op_operand(op, op->operands.count - 1);
-    bool is_wide = scalar_bytes(value_scalar(value)) == 8;
-    if (op->opcode == OP_CONVERT && scalar_is_integer(value_scalar(x))) {
-        Range from = range_of_polynomial(integers, integers_polynomial(integers, x), NULL);
-        Range own = range_of_type(value_scalar(value)), its = range_of_type(value_scalar(x));
-        bool fits = from.low >= own.low && from.high <= own.high && from.low >= its.low && from.high <= its.high;
-        return is_wide || fits ? integers_polynomial(integers, x) : none;
-    }
-    if (!is_wide) return none;
+    int64_t count;
+    if (op->opcode == OP_CONVERT && scalar_is_integer(value_scalar(x))) return integers_polynomial(integers, x);
     if (op->opcode == OP_NEGATE) return polynomial_scale(arena, integers_polynomial(integers, x), -1);
-    if (op->opcode == OP_SHIFT_LEFT && value_as_integer(y, &number) && number >= 0 && number < 62)
-        return polynomial_scale(arena, integers_polynomial(integers, x), INT64_C(1) << number);
+    if (op->opcode == OP_SHIFT_LEFT && value_as_integer(y, &count) && count >= 0 && count < 62)
+        return polynomial_scale(arena, integers_polynomial(integers, x), INT64_C(1) << count);
     Polynomial (*combine)(Arena *, Polynomial, Polynomial) = op->opcode == OP_ADD        ? polynomial_add
                                                              : op->opcode == OP_SUBTRACT ? polynomial_subtract
                                                              : op->opcode == OP_MULTIPLY ? polynomial_multiply
                                                                                          : NULL;
-    return combine ? combine(arena, integers_polynomial(integers, x), integers_polynomial(integers, y)) : none;
+    if (!combine) return (Polynomial){.too_large = true};
+    return combine(arena, integers_polynomial(integers, x), integers_polynomial(integers, y));
+}
+
+// A narrow value wraps sooner than its polynomial does, so it has one only where that stays within its type.
+static Polynomial expand(Integers *integers, const Value *value) {
+    Polynomial none = {.too_large = true};
+    int64_t number;
+    if (value_as_integer(value, &number)) return polynomial_constant(integers->arena, number);
+    if (!value->op || !op_has(value->op, TRAIT_PURE) || value->op->operands.count == 0) return none;
+    Polynomial polynomial = expand_op(integers, value->op);
+    if (scalar_bytes(value_scalar(value)) == 8) return polynomial;
+    Range range = range_of_polynomial(integers, polynomial, NULL), own = range_of_type(value_scalar(value));
+    return range.low >= own.low && range.high <= own.high ? polynomial : none;
 }
 
 Polynomial integers_polynomial(Integers *integers, const Value *value) {

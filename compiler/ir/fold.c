@@ -76,7 +76,19 @@ static bool keeps_every_value(Scalar from, Scalar to) {
     return scalar_lowest(to) <= scalar_lowest(from) && scalar_highest(from) <= scalar_highest(to);
 }
 
+static bool is_chosen_among_constants(const Value *value, int depth) {
+    const Op *select = value_op(value, OP_SELECT);
+    if (!select || depth == 0) return value_is_constant(value);
+    return is_chosen_among_constants(op_operand(select, 1), depth - 1) &&
+           is_chosen_among_constants(op_operand(select, 2), depth - 1);
+}
+
 static Value *fold_convert(Builder *b, Scalar to, const Value *value) {
+    if (is_chosen_among_constants(value, 5)) { // as untyped constants are, which would bring f64 into f32 code
+        Value *yes = build_convert(b, to, op_operand(value->op, 1)),
+              *no = build_convert(b, to, op_operand(value->op, 2));
+        return build_select(b, op_operand(value->op, 0), yes, no);
+    }
     const Op *inner = value_op(value, OP_CONVERT);
     if (!inner) return NULL;
     Scalar from = value_scalar(op_operand(inner, 0)), through = value_scalar(value);

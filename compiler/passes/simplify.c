@@ -10,8 +10,14 @@
 enum { SPECULATED_WEIGHT = 10 }; // of both branches together, at which a branch is cheaper than running them
 
 typedef struct {
+    const Table *from, *to;
+    Scalar scalar;
+} Conversion;
+
+typedef struct {
     const PassOptions *options;
-    Integers *integers; // of the new function, whose ops so far are exactly those before the cursor
+    LIST(Conversion) conversions; // of tables, each made once
+    Integers *integers;           // of the new function, whose ops so far are exactly those before the cursor
 } Simplifier;
 
 static Integers *integers_of(Rewriter *r) {
@@ -78,6 +84,29 @@ static bool simplify_index(Rewriter *r, const Op *op) {
     Values operands = rewrite_values(r, op->operands), indices = values_from(operands, 1);
     for (int i = 0; i < indices.count; i++) indices.items[i] = respell(r, indices.items[i], 6);
     rewrite_bind(r, op_result(op), build_index(r->b, operands.items[0], indices));
+    return true;
+}
+
+static const Table *converted_table(Rewriter *r, const Op *lookup, Scalar scalar) {
+    Simplifier *simplifier = r->context;
+    const Table *from = lookup->table;
+    LIST_EACH (conversion, simplifier->conversions)
+        if (conversion.from == from && conversion.scalar == scalar) return conversion.to;
+    uint64_t *bits = ARENA_ARRAY(r->from->arena, uint64_t, from->count);
+    for (int i = 0; i < from->count; i++)
+        bits[i] = constant_convert(scalar, (Constant){value_scalar(op_result(lookup)), from->bits[i]}).bits;
+    const Table *to = arena_copy(r->from->arena, &(Table){bits, from->count}, sizeof(Table));
+    LIST_PUSH(r->from->arena, simplifier->conversions, (Conversion){from, to, scalar});
+    return to;
+}
+
+// A table of untyped constants is one of f64 or i64, and is better kept in the narrower type that it is read as.
+static bool simplify_convert(Rewriter *r, const Op *op) {
+    const Op *lookup = value_op(rewrite_value(r, op_operand(op, 0)), OP_LOOKUP);
+    Scalar scalar = value_scalar(op_result(op));
+    if (!lookup || scalar_bytes(scalar) > scalar_bytes(value_scalar(op_result(lookup)))) return false;
+    rewrite_bind(r, op_result(op),
+                 build_lookup(r->b, scalar, converted_table(r, lookup, scalar), op_operand(lookup, 0)));
     return true;
 }
 
@@ -152,6 +181,7 @@ static bool simplify_attempt(Rewriter *r, const Op *op) {
 static bool visit(Rewriter *r, const Op *op) {
     if (op->opcode == OP_CHECK) return simplify_check(r, op);
     if (op->opcode == OP_INDEX) return simplify_index(r, op);
+    if (op->opcode == OP_CONVERT) return simplify_convert(r, op);
     if (op->opcode == OP_IF) return simplify_if(r, op);
     if (op->opcode == OP_FOR) return simplify_for(r, op);
     if (op->opcode == OP_MAP) return simplify_map(r, op);
