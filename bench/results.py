@@ -77,24 +77,30 @@ class Results:
     timings: list[Timing] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    confirmed: dict[Job, bool] = field(default_factory=dict)  # for those that have been compared
 
     def add(self, finding: Finding) -> None:
         match finding:
             case Timing():
+                self.compare(finding)
                 self.timings.append(finding)
             case Failure():
                 self.failures.append(finding)
             case Version():
                 self.versions[finding.peer] = finding.text
 
+    def compare(self, new: Timing) -> None:
+        case = CASES[new.job.case]
+        tolerance = case.tolerance / math.sqrt(self.settings.scale) if case.sampled else case.tolerance
+        for old in self.timings:
+            if old.job.case == case.name and old.job.library != new.job.library:
+                agrees = new.digest.agrees(old.digest, tolerance)
+                for job in old.job, new.job:
+                    self.confirmed[job] = self.confirmed.get(job, False) or agrees
+
     def agreement(self, timing: Timing) -> str:
         """Whether some other library gave the same result: "yes", "no", or "unchecked" if none ran the case."""
-        job, case = timing.job, CASES[timing.job.case]
-        tolerance = case.tolerance / math.sqrt(self.settings.scale) if case.sampled else case.tolerance
-        others = [t.digest for t in self.timings if t.job.case == job.case and t.job.library != job.library]
-        if not others:
-            return "unchecked"
-        return "yes" if any(timing.digest.agrees(other, tolerance) for other in others) else "no"
+        return {True: "yes", False: "no", None: "unchecked"}[self.confirmed.get(timing.job)]
 
     def gpk_went_wrong(self) -> bool:
         failed = any(failure.job.peer == "gpk" for failure in self.failures)
