@@ -1,5 +1,6 @@
 #include "driver/options.h"
 
+#include "schedule/forms.h"
 #include <getopt.h>
 #include <string.h>
 
@@ -134,6 +135,12 @@ static Status require_pass(Parser *parser, const char *name) {
     return usage_error("unknown pass `%s`; the passes are %s", name, pipeline_pass_names(parser->arena));
 }
 
+static Status force_form(Parser *parser, const char *name) {
+    if (!form_exists(name)) return usage_error("unknown form `%s`; the forms are %s", name, form_list(parser->arena));
+    LIST_PUSH(parser->arena, parser->options->pipeline.options.forced, name);
+    return STATUS_SUCCESS;
+}
+
 static Status set_path(const char **path, const char *what, const char *value) {
     if (*path) return usage_error("there can be only one %s, but both `%s` and `%s` are given", what, *path, value);
     if (!*value) return usage_error("the name of the %s is empty", what);
@@ -164,7 +171,7 @@ static Status take_flag(Parser *parser, Flag flag, const char *value, const char
     case FLAG_NO_FUSE: passes->no_fuse = true; break;
     case FLAG_NO_TILE: passes->no_tile = true; break;
     case FLAG_TESTS: options->check.with_tests = true; break;
-    case FLAG_FORCE: LIST_PUSH(parser->arena, passes->forced, value); break;
+    case FLAG_FORCE: return force_form(parser, value);
     case FLAG_TIME_PASSES: options->pipeline.time_passes = true; break;
     case FLAG_PRINT_AFTER:
         options->pipeline.print_after = value;

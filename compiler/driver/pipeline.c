@@ -1,6 +1,7 @@
 #include "driver/pipeline.h"
 
 #include "passes/passes.h"
+#include "schedule/explain.h"
 #include "schedule/schedule.h"
 #include "support/stopwatch.h"
 #include <string.h>
@@ -115,5 +116,9 @@ Function *pipeline_optimize(const Pipeline *pipeline, Function *function) {
 }
 
 Function *pipeline_schedule(const Pipeline *pipeline, const Target *target, Function *function) {
-    return run_groups(pipeline, scheduling, COUNT_OF(scheduling), target, function);
+    const PassOptions *options = &pipeline->options;
+    if (options->explanation) explain_note_arrays(function, options);
+    function = run_groups(pipeline, scheduling, COUNT_OF(scheduling), target, function);
+    if (options->explanation) explain_function(function, options, target);
+    return function;
 }

@@ -50,6 +50,7 @@ struct Value {
     Region *region;   // where it is defined; the function's body for a constant
     int place;        // among the op's results or the region's parameters
     const char *name; // the user's, if any, for messages and printing
+    const char *note; // for `--explain`: why an array or a buffer is stored, or what a condition means
 };
 
 typedef struct {
@@ -133,6 +134,12 @@ static inline Op *value_op(const Value *value, Opcode opcode) {
 static inline bool value_is_constant(const Value *value) { return value_op(value, OP_CONSTANT); }
 static inline Constant value_constant(const Value *value) {
     return (Constant){value->type.scalar, value->op->attribute};
+}
+
+// Gives `value` a note, unless it has one or is a constant. Its images inherit that.
+static inline Value *value_noted(Value *value, const char *note) {
+    if (!value->note && !value_is_constant(value)) value->note = note;
+    return value;
 }
 
 // Whether `value` is an integer or `bool` constant: this one; or one that fits in `*number`.

@@ -30,7 +30,7 @@ Values rewrite_values(Rewriter *r, Values old) {
 Type rewrite_type(Rewriter *r, Type old) { return (Type){old.scalar, old.form, rewrite_values(r, old.shape)}; }
 
 void rewrite_bind(Rewriter *r, const Value *old, Value *image) {
-    r->images[old->id] = image;
+    r->images[old->id] = value_noted(image, old->note);
     if (!image->name && !value_is_constant(image)) image->name = old->name;
 }
 

@@ -65,7 +65,9 @@ static Values owned(Rewriter *r, Values old, const Op *op, const Region *region)
     for (int i = 0; i < old.count; i++) {
         Use use = {op, region, i};
         if (!value_is_array(old.items[i]) || !use_consumes(use) || use_is_last(r->context, old.items[i], use)) continue;
-        if (use_overwrites(use) || is_in_a_thread(use)) images.items[i] = duplicate(r, old.items[i]);
+        if (use_overwrites(use) || is_in_a_thread(use))
+            images.items[i] =
+                value_noted(duplicate(r, old.items[i]), "a copy to overwrite, because the old value is still needed");
     }
     return images;
 }

@@ -2,7 +2,7 @@
 #include "schedule/host.h"
 
 #include "schedule/arithmetic.h"
-#include <string.h>
+#include "support/diagnostic.h"
 
 static Value *build_buffer(Host *host, Opcode opcode, Scalar scalar, Values operands) {
     return build_op(host->b, (OpParts){opcode, operands, &(Type){scalar, FORM_GLOBAL}, 1}).items[0];
@@ -41,8 +41,26 @@ void host_release(Host *host, Values buffers) {
 }
 
 void host_release_temporaries(Host *host) {
-    host_release(host, host->temporaries);
-    host->temporaries = NO_VALUES;
+    Values outer = {0};
+    LIST_EACH (buffer, host->temporaries) {
+        if (!region_encloses(buffer->region, host->b->region))
+            compiler_bug(buffer->op->position, "a temporary was not released in its own region");
+        if (buffer->region == host->b->region)
+            host_release(host, VALUES(buffer));
+        else
+            LIST_PUSH(host->arena, outer, buffer);
+    }
+    host->temporaries = outer;
+}
+
+void host_otherwise(Host *host) {
+    host_release_temporaries(host);
+    otherwise(host->b);
+}
+
+void host_end_when(Host *host) {
+    host_release_temporaries(host);
+    end_when(host->b);
 }
 
 Value *host_processors(Host *host) { return build_processors(host->b); }
@@ -61,16 +79,4 @@ Value *host_count(Host *host, const Op *op) {
                     VALUES(estimate));
     }
     return product_of(b, space);
-}
-
-bool form_is_forced(const PassOptions *options, const char *name) {
-    LIST_EACH (forced, options->forced)
-        if (strcmp(forced, name) == 0) return true;
-    return false;
-}
-
-Value *choose_form(Builder *b, const PassOptions *options, Value *natural, const char *yes, const char *no) {
-    return form_is_forced(options, yes)  ? build_bool(b, true)
-           : form_is_forced(options, no) ? build_bool(b, false)
-                                         : natural;
 }

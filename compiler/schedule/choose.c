@@ -18,7 +18,6 @@ static bool share_buffer(Host *host, const Op *map) {
 
 static void schedule_map(Host *host, const Op *map, bool is_tuned) {
     if (share_buffer(host, map)) return;
-    explain_results(host, map);
     host_allocate_results(host, map, NO_VALUES);
     if (is_tuned && (schedule_rows(host, map) || schedule_transposed(host, map) || schedule_elementwise(host, map)))
         return;
@@ -37,7 +36,6 @@ void schedule_parallel(Host *host, const Op *op) {
         schedule_map(host, op, is_tuned);
         return;
     }
-    explain_results(host, op);
     if (op->opcode != OP_SCATTER)
         host_allocate_results(host, op, op->opcode == OP_FILTER ? host_scalars(host, op->operands) : NO_VALUES);
     is_tuned &= state_fits(op);

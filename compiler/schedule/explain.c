@@ -1,107 +1,180 @@
-// `--explain`: each kernel with its source lines, schedule and checks, and each stored array with the reason.
-#include "schedule/schedules.h"
+// The account that `--explain` gives of a host program: an outline of its buffers, kernels, checks and waits, under
+// its loops and branches. What both sides of a branch have in common is said once, ahead of it.
+#include "schedule/explain.h"
 
-#include <stdlib.h>
+#include "analysis/uses.h"
+#include "schedule/phrases.h"
 #include <string.h>
 
-static void write_place(FILE *stream, const Position *position) {
-    Span span = position_for_user(position)->span;
-    fprintf(stream, "%s:%d:%d", span.source->path, span_line(span), span_column(span));
-}
+typedef struct Line Line;
+typedef LIST(Line *) Lines;
 
-void explain_entry(Host *host) {
-    FILE *stream = host->options->explanation;
-    if (stream) fprintf(stream, "entry %s, for %s\n", host->r.from->name, host->target->name);
-}
+struct Line {
+    const char *text;
+    Lines below;
+    bool is_buffer;
+};
 
 typedef struct {
     Arena *arena;
-    const Source *source;
-    LIST(int) lines;
-    Ops checks;
-} Contents;
+    Phraser phraser;
+    Uses uses;
+} Explainer;
 
-static bool note_op(const Op *op, void *context) {
-    Contents *contents = context;
-    Span span = position_for_user(op->position)->span;
-    if (span.source == contents->source) LIST_PUSH(contents->arena, contents->lines, span_line(span));
-    bool is_new = op->opcode == OP_CHECK;
-    LIST_EACH (other, contents->checks)
-        is_new = is_new && (position_for_user(other->position)->span.offset != span.offset ||
-                            strcmp(other->message, op->message) != 0);
-    if (is_new) LIST_PUSH(contents->arena, contents->checks, op);
-    return false;
+static Line *add_line(const Explainer *e, Lines *lines, const char *text) {
+    LIST_PUSH(e->arena, *lines, arena_copy(e->arena, &(Line){text}, sizeof(Line)));
+    return lines->items[lines->count - 1];
 }
 
-static int compare_lines(const void *x, const void *y) { return *(const int *)x - *(const int *)y; }
+static int find_line(Lines lines, const char *text) {
+    for (int i = 0; i < lines.count; i++)
+        if (strcmp(lines.items[i]->text, text) == 0) return i;
+    return -1;
+}
 
-static void write_check(FILE *stream, const Op *check) {
-    fputs("    check at ", stream);
-    write_place(stream, check->position);
-    fputs(": ", stream);
-    for (const char *at = check->message; *at; at++) {
-        bool is_value = at[0] == '{' && at[1] == '}';
-        fputc(is_value ? '_' : (unsigned char)*at < ' ' ? ' ' : *at, stream);
-        at += *at == '{';
+// ---- Kernels ----
+
+static void add_check(const Explainer *e, Lines *lines, const Op *check) {
+    const char *text = arena_format(e->arena, "check at %s: %s", phrase_place(&e->phraser, check->position),
+                                    phrase_message(&e->phraser, check->message));
+    if (find_line(*lines, text) < 0) add_line(e, lines, text);
+}
+
+static void add_checks(const Explainer *e, Lines *lines, const Region *region) {
+    EACH_OP (op, region) {
+        if (op->opcode == OP_CHECK) add_check(e, lines, op);
+        for (int i = 0; i < op->region_count; i++) add_checks(e, lines, op->regions[i]);
     }
-    fputc('\n', stream);
 }
 
-void explain_kernel(const Kernel *k) {
-    FILE *stream = k->host->options->explanation;
-    if (!stream) return;
-    Contents contents = {k->arena, position_for_user(k->op->position)->span.source};
-    op_any(k->op, note_op, &contents);
-    qsort(contents.lines.items, (size_t)contents.lines.count, sizeof(int), compare_lines);
-
-    fprintf(stream, "  kernel `%s` at ", k->info->role);
-    write_place(stream, k->op->position);
-    fprintf(stream, "%s\n    lines",
-            k->op->parent->owner && k->op->parent->owner->opcode == OP_IF ? ", if the host chooses it" : "");
-    for (int i = 0; i < contents.lines.count; i++)
-        if (i == 0 || contents.lines.items[i] != contents.lines.items[i - 1])
-            fprintf(stream, "%s %d", i ? "," : "", contents.lines.items[i]);
-    fprintf(stream, "\n    %s; %d thread%s a block\n", k->info->summary, k->threads, k->threads > 1 ? "s" : "");
-    LIST_EACH (check, contents.checks) write_check(stream, check);
-    if (contents.checks.count == 0) fputs("    no checks\n", stream);
+static void add_kernel(const Explainer *e, Lines *lines, const Op *op) {
+    const KernelInfo *info = op->kernel;
+    Line *line = add_line(e, lines,
+                          arena_format(e->arena, "kernel `%s` of %s, %d thread%s a block%s", info->role,
+                                       phrase_lines(&e->phraser, op), info->threads, info->threads > 1 ? "s" : "",
+                                       op_contains(op, OP_CHECK) ? "" : ", no checks"));
+    add_line(e, &line->below, info->summary);
+    add_checks(e, &line->below, op->regions[0]);
 }
 
-static const char *why_stored(const Host *host, const Value *array) {
-    LIST_EACH (use, uses_of(&host->plan.uses, array)) {
-        const Op *owner = use.op ? use.op : use.region->owner;
-        if (!owner) return "it is a result";
-        if (use_overwrites(use)) return "it is updated in place";
-        if (use_consumes(use)) return owner->opcode == OP_IF ? "a branch gives it" : "a loop carries it";
+// ---- Buffers ----
+
+// Whether something else may hold the buffer, so that an `own` copies it. `seen` ends the search around a loop.
+static bool may_be_shared(const Explainer *e, const Value *buffer, Values *seen) {
+    if (values_find(*seen, buffer) >= 0) return false;
+    LIST_PUSH(e->arena, *seen, (Value *)buffer);
+    LIST_EACH (use, uses_of(&e->uses, buffer))
+        if (use.op && use.op->opcode == OP_RETAIN) return true;
+    const Op *op = buffer->op ? buffer->op : buffer->region->owner;
+    if (op->region_count == 0) return op->opcode == OP_ARGUMENT;
+
+    int from_end = (buffer->op ? op->results : buffer->region->parameters).count - buffer->place;
+    for (int i = 0; i < op->region_count; i++)
+        if (may_be_shared(e, op->regions[i]->yields.items[op->regions[i]->yields.count - from_end], seen)) return true;
+    return op->opcode != OP_IF && may_be_shared(e, op_operand(op, op->operands.count - from_end), seen);
+}
+
+static void add_buffer(const Explainer *e, Lines *lines, const Op *op, Values sizes, const char *note) {
+    const Value *buffer = op_result(op);
+    const char *name = buffer->name ? arena_format(e->arena, "`%s`: ", buffer->name) : "";
+    add_line(e, lines,
+             arena_format(e->arena, "array %s%s at %s, %s", name, phrase_type(&e->phraser, value_scalar(buffer), sizes),
+                          phrase_place(&e->phraser, op->position), note ? note : "a temporary"))
+        ->is_buffer = true;
+}
+
+static void add_copy(const Explainer *e, Lines *lines, const Op *own) {
+    const Value *original = op_operand(own, 0);
+    if (!may_be_shared(e, original, &(Values){0})) return;
+    add_buffer(e, lines, own, values_from(own->operands, 1),
+               value_op(original, OP_ARGUMENT) ? "a copy, because the caller keeps the argument"
+                                               : "a copy, made only if the caller or another name holds the array too");
+}
+
+// ---- Branches and loops ----
+
+static Lines outline(const Explainer *e, const Region *region);
+
+static void lift_common_buffers(const Explainer *e, Lines *lines, Lines *yes, Lines *no) {
+    Lines rest = {0};
+    LIST_EACH (line, *yes) {
+        int twin = line->is_buffer ? find_line(*no, line->text) : -1;
+        LIST_PUSH(e->arena, *(twin < 0 ? &rest : lines), line);
+        if (twin >= 0)
+            memmove(no->items + twin, no->items + twin + 1, sizeof *no->items * (size_t)(--no->count - twin));
     }
-    const char *reason = host->plan.verdicts[array->op->id].reason;
-    return reason ? reason : "it is needed as a whole";
+    *yes = rest;
 }
 
-static void explain_array(const Host *host, const Value *array, const char *where) {
-    FILE *stream = host->options->explanation;
-    fprintf(stream, "  array%s%s%s of %s, rank %d, at ", array->name ? " `" : "", array->name ? array->name : "",
-            array->name ? "`" : "", scalar_name(value_scalar(array)), value_shape(array).count);
-    write_place(stream, array->op->position);
-    fprintf(stream, "\n    stored%s, because %s\n", where, why_stored(host, array));
+static bool is_one_branch(Lines lines) {
+    for (int i = 0; i < lines.count; i++)
+        if (strncmp(lines.items[i]->text, i ? "else" : "if ", i ? 4 : 3) != 0) return false;
+    return true;
 }
 
-typedef struct {
-    const Host *host;
-    const Op *root;
-} Inside;
-
-static bool explain_inner_results(const Op *op, void *context) {
-    const Inside *inside = context;
-    if (op == inside->root || !op_has(op, TRAIT_PARALLEL) || op->opcode == OP_SCATTER) return false;
-    LIST_EACH (result, op->results)
-        if (value_is_array(result) && !thread_makes_in_place(inside->root, result))
-            explain_array(inside->host, result, " for each thread");
-    return false;
+static void add_branch(const Explainer *e, Lines *lines, const Op *op) {
+    Lines yes = outline(e, op->regions[0]), no = outline(e, op->regions[1]);
+    lift_common_buffers(e, lines, &yes, &no);
+    if (yes.count + no.count == 0) return;
+    const char *meaning = op_operand(op, 0)->note;
+    if (!meaning)
+        meaning = arena_format(e->arena, "the condition at %s holds", phrase_place(&e->phraser, op->position));
+    if (yes.count == 0) {
+        add_line(e, lines, arena_format(e->arena, "unless %s:", meaning))->below = no;
+        return;
+    }
+    add_line(e, lines, arena_format(e->arena, "if %s:", meaning))->below = yes;
+    if (!is_one_branch(no)) {
+        add_line(e, lines, "else:")->below = no;
+        return;
+    }
+    if (no.count) no.items[0]->text = arena_format(e->arena, "else %s", no.items[0]->text);
+    LIST_EACH (line, no) LIST_PUSH(e->arena, *lines, line);
 }
 
-void explain_results(Host *host, const Op *op) {
-    if (!host->options->explanation) return;
-    LIST_EACH (result, op->results)
-        if (value_is_array(result) && op->opcode != OP_SCATTER) explain_array(host, result, "");
-    op_any(op, explain_inner_results, &(Inside){host, op});
+static void add_loop(const Explainer *e, Lines *lines, const Op *op) {
+    Lines body = outline(e, op->regions[0]);
+    if (body.count == 0) return;
+    const char *turns = op->opcode == OP_FOR ? phrase_size(&e->phraser, op_operand(op, 0)) : NULL;
+    add_line(e, lines,
+             arena_format(e->arena, "loop at %s%s:", phrase_place(&e->phraser, op->position),
+                          turns ? arena_format(e->arena, ", %s turns", turns) : ""))
+        ->below = body;
+}
+
+static void add_wait(const Explainer *e, Lines *lines, const Op *load) {
+    const char *name = op_result(load)->name;
+    add_line(e, lines,
+             arena_format(e->arena, "the host waits for %s at %s",
+                          name ? arena_format(e->arena, "`%s`", name) : "a number",
+                          phrase_place(&e->phraser, load->position)));
+}
+
+// A scalar on the device has a buffer without sizes, which is too small to mention.
+static Lines outline(const Explainer *e, const Region *region) {
+    Lines lines = {0};
+    EACH_OP (op, region) {
+        if (op->opcode == OP_KERNEL) add_kernel(e, &lines, op);
+        if (op->opcode == OP_ALLOCATE && op->operands.count)
+            add_buffer(e, &lines, op, op->operands, op_result(op)->note);
+        if (op->opcode == OP_OWN) add_copy(e, &lines, op);
+        if (op->opcode == OP_CHECK) add_check(e, &lines, op);
+        if (op->opcode == OP_LOAD) add_wait(e, &lines, op);
+        if (op->opcode == OP_IF) add_branch(e, &lines, op);
+        if (op->opcode == OP_FOR || op->opcode == OP_LOOP) add_loop(e, &lines, op);
+    }
+    return lines;
+}
+
+static void write_lines(FILE *stream, Lines lines, int depth) {
+    LIST_EACH (line, lines) {
+        fprintf(stream, "%*s%s\n", 2 * depth, "", line->text);
+        write_lines(stream, line->below, depth + 1);
+    }
+}
+
+void explain_function(const Function *function, const PassOptions *options, const Target *target) {
+    Explainer e = {function->arena, {function->arena, function->position->span.source}, uses_find(function)};
+    fprintf(options->explanation, "entry %s, for %s\n", phrase_text(&e.phraser, function->name), target->name);
+    write_lines(options->explanation, outline(&e, function->body), 1);
 }

@@ -13,6 +13,8 @@ enum {
     BLOCK_STEP = 8,           // elements that each thread of a block takes at once
 };
 
+static const char between_phases[] = "stored because one step is done for all rows before the next";
+
 typedef struct {
     Rewriter *r;
     const Op *map;
@@ -28,6 +30,12 @@ static Values open_map(Builder *b, Values space, RowForm form) {
     Values indices = build_open_map(b, space);
     b->region->owner->attribute = form;
     return indices;
+}
+
+// For `--explain`.
+static Values stored_as(Values arrays, Values old, const char *note) {
+    for (int i = 0; i < arrays.count; i++) value_noted(arrays.items[i], note)->name = old.items[i]->name;
+    return arrays;
 }
 
 static Values rows_of(Builder *b, Values arrays, Values indices) {
@@ -52,7 +60,8 @@ static void replay_before(const Fission *fission, Values indices, const Op *end)
 }
 
 // A size that is negative belongs to a row that is never reached.
-static Values close_with(const Fission *fission, Values images, Values old) {
+static Values close_phase(const Fission *fission, Values images, const Op *phase) {
+    Values old = phase->results;
     Builder *b = fission->r->b;
     Type *types = ARENA_ARRAY(b->function->arena, Type, old.count);
     for (int i = 0; i < old.count; i++) {
@@ -60,7 +69,7 @@ static Values close_with(const Fission *fission, Values images, Values old) {
         for (int axis = 0; axis < types[i].shape.count; axis++)
             types[i].shape.items[axis] = most(b, types[i].shape.items[axis], number(b, 0));
     }
-    return build_close_as(b, images, types);
+    return stored_as(build_close_as(b, images, types), old, between_phases);
 }
 
 static Values close_as_the_map(const Fission *fission) {
@@ -69,7 +78,9 @@ static Values close_as_the_map(const Fission *fission) {
     LIST_EACH (result, fission->map->results)
         types[result->place] =
             type_array(value_scalar(result), rewrite_values(r, values_from(value_shape(result), fission->space.count)));
-    return build_close_as(r->b, rewrite_values(r, fission->map->regions[0]->yields), types);
+    Values results = build_close_as(r->b, rewrite_values(r, fission->map->regions[0]->yields), types);
+    rewrite_bind_all(r, fission->map->results, results); // so that each form has the map's names and notes
+    return results;
 }
 
 static Values finish(const Fission *fission, RowForm form) {
@@ -115,19 +126,19 @@ static Values separate_loop(const Fission *fission, const Op *loop) {
     Rewriter *r = fission->r;
     Builder *b = r->b;
     replay_before(fission, open_map(b, fission->space, ROWS_UNDECIDED), loop);
-    Values carried = close_with(fission, rewrite_values(r, values_from(loop->operands, 1)), loop->results);
+    Values carried = close_phase(fission, rewrite_values(r, values_from(loop->operands, 1)), loop);
     Value *turn = open_for(b, rewrite_value(r, op_operand(loop, 0)), &carried);
     Values indices = open_map(b, fission->space, ROWS_UNDECIDED);
     replay_before(fission, indices, loop);
     Values next =
         rewrite_inline(r, loop->regions[0], values_join(r->from->arena, VALUES(turn), rows_of(b, carried, indices)));
-    return close_for(b, close_with(fission, values_from(next, 1), loop->results));
+    return close_for(b, close_phase(fission, values_from(next, 1), loop));
 }
 
 static Values separate_phase(const Fission *fission, const Op *phase) {
     if (phase->opcode == OP_FOR) return separate_loop(fission, phase);
     replay_before(fission, open_map(fission->r->b, fission->space, ROWS_UNDECIDED), phase->next);
-    return close_with(fission, rewrite_values(fission->r, phase->results), phase->results);
+    return close_phase(fission, rewrite_values(fission->r, phase->results), phase);
 }
 
 Values fission_separate(Rewriter *r, const Op *map, const Rows *rows) {
@@ -168,8 +179,9 @@ static void reduce_parts(const Fission *fission, const Op *reduce, Split *split)
     Value *count = least(b, split->share, minus(b, product_of(b, space), first));
     Value *position =
         plus(b, first, build_open_reduce(b, VALUES(count), rewrite_values(r, op_neutral(reduce))).items[0]);
-    split->partials =
-        build_close(b, close_reduce(r, reduce, rewrite_inline(r, reduce->regions[0], indices_at(b, space, position))));
+    Values total = close_reduce(r, reduce, rewrite_inline(r, reduce->regions[0], indices_at(b, space, position)));
+    split->partials = build_close(b, total);
+    LIST_EACH (partial, split->partials) value_noted(partial, "a partial result for each part of a reduction");
 }
 
 // Opens the map that combines the parts, and leaves it open after that.
@@ -210,7 +222,8 @@ Values fission_split(Rewriter *r, const Op *map, const Rows *rows, const Target 
             replay(&fission, indices, phase->next, NULL);
             return close_as_the_map(&fission);
         }
-        fission.stored[phase->id] = build_close(r->b, rewrite_values(r, phase->results));
+        fission.stored[phase->id] =
+            stored_as(build_close(r->b, rewrite_values(r, phase->results)), phase->results, between_phases);
     }
     r->b->position = map->position;
     return finish(&fission, ROWS_UNDECIDED);
@@ -231,6 +244,7 @@ Values fission_serialise(Rewriter *r, const Op *map) {
     Builder *b = r->b;
     Values space = rewrite_values(r, op_space(map)), results = {0}, next = {0};
     LIST_EACH (result, map->results) LIST_PUSH(r->from->arena, results, build_empty(b, rewrite_type(r, result->type)));
+    rewrite_bind_all(r, map->results, results);
     Values indices = indices_at(b, space, open_for(b, product_of(b, space), &results));
     Values items = rewrite_inline(r, map->regions[0], indices);
     for (int i = 0; i < items.count; i++)

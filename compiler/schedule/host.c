@@ -278,7 +278,6 @@ Function *pass_schedule(const Function *function, const PassOptions *options, co
         .cells = ARENA_ARRAY(arena, Value *, function->id_count),
     };
     placement_decide(&host);
-    explain_entry(&host);
 
     Values old = function->body->yields, results = lower_region(&host, function->body, NO_VALUES, NO_VALUES);
     for (int i = 0; i < old.count; i++) {

@@ -3,6 +3,7 @@
 #include "analysis/integers.h"
 #include "ir/rewrite.h"
 #include "passes/fusion_plan.h"
+#include "schedule/forms.h"
 #include "schedule/schedule.h"
 
 typedef struct {
@@ -40,6 +41,7 @@ void host_adopt_cell(Host *host, const Value *old, Value *buffer);
 
 // ---- buffers.c ----
 
+// `--explain` lists each buffer with its note (see `value_noted`).
 Value *host_allocate(Host *host, Scalar scalar, Values sizes);
 Value *host_temporary(Host *host, Scalar scalar, Values sizes);
 Value *host_cleared_temporary(Host *host, Scalar scalar, Value *count);
@@ -48,14 +50,14 @@ void host_allocate_results(Host *host, const Op *op, Values sizes);
 Value *host_own(Host *host, Value *buffer, Values sizes);
 void host_retain(Host *host, Value *buffer);
 void host_release(Host *host, Values buffers);
+// Those of the current region.
 void host_release_temporaries(Host *host);
+// As `otherwise` and `end_when`, for a branch among forms that may have made temporaries.
+void host_otherwise(Host *host);
+void host_end_when(Host *host);
 
 Value *host_processors(Host *host);
 // How many threads the device runs at once.
 Value *host_resident_threads(Host *host);
 // The number of points in the space of a parallel op, checked not to overflow.
 Value *host_count(Host *host, const Op *op);
-
-// `natural`, unless `--force` names `yes` or `no`. Both forms must be right at every size.
-Value *choose_form(Builder *b, const PassOptions *options, Value *natural, const char *yes, const char *no);
-bool form_is_forced(const PassOptions *options, const char *name);

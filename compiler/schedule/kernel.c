@@ -69,10 +69,7 @@ Kernel *kernel_open(Host *host, const Op *source, Launch launch) {
     return k;
 }
 
-void kernel_close(Kernel *k) {
-    explain_kernel(k);
-    build_end(k->b, k->op);
-}
+void kernel_close(Kernel *k) { build_end(k->b, k->op); }
 
 Value *kernel_scalar(Kernel *k, const Value *old) {
     Host *host = k->host;
@@ -210,7 +207,8 @@ Place place_new(Kernel *k, Scalar scalar, Values old_shape) {
     Region *inside = b->region;
     b->region = k->op->parent;
     Values sizes = room_for(k->host, old_shape);
-    Value *buffer = host_temporary(k->host, scalar, values_join(k->arena, VALUES(k->slots), sizes));
+    Value *buffer = value_noted(host_temporary(k->host, scalar, values_join(k->arena, VALUES(k->slots), sizes)),
+                                "scratch, with a part for each thread");
     b->region = inside;
     if (k->threads > 1) return (Place){buffer, k->slot, k->slots};
     return (Place){buffer, times(b, k->slot, product_of(b, sizes)), number(b, 1)};

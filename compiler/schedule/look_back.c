@@ -22,7 +22,8 @@ int board_words_for(Values state) {
 Value *board_offset(Builder *b, Value *tile, int words) { return shifted(b, scaled(b, tile, words), HEADER_WORDS); }
 
 Value *board_allocate(Host *host, Value *tiles, int words) {
-    return host_cleared_temporary(host, U64, board_offset(host->b, tiles, words));
+    return value_noted(host_cleared_temporary(host, U64, board_offset(host->b, tiles, words)),
+                       arena_format(host->arena, "the board for look-back, with %d bytes for each block", 8 * words));
 }
 
 Value *take_tile(Kernel *k, Value *board) {

@@ -43,7 +43,9 @@ void schedule_reduce(Host *host, const Op *reduce) {
     Value *tiles_each = over_rounded_up(b, tiles, most_blocks), *blocks = over_rounded_up(b, tiles, tiles_each);
     Values partials = {0};
     LIST_EACH (result, reduce->results)
-        LIST_PUSH(host->arena, partials, host_allocate(host, value_scalar(result), VALUES(blocks)));
+        LIST_PUSH(
+            host->arena, partials,
+            value_noted(host_allocate(host, value_scalar(result), VALUES(blocks)), "a partial result for each block"));
 
     const char *summary =
         arena_format(host->arena, "reduction: each block folds one range in order, %d x %d elements a thread at a time",

@@ -3,7 +3,10 @@
 #include "analysis/operators.h"
 #include "analysis/work.h"
 
-enum { RESIDENT_WEIGHT = 120 }; // of all phases, each of which is written out for every element in registers
+enum {
+    RESIDENT_WEIGHT = 120, // of all phases, each of which is written out for every element in registers
+    MOST_TOTALS = 128,     // scalars of all phases, for each of which every warp has a slot in shared memory
+};
 
 Residence residence_of(RowForm form) {
     return form == ROWS_SHORT    ? (Residence){256, 4, 128}
@@ -61,16 +64,39 @@ static bool can_reside(const Function *function, Integers *integers, const Op *m
     return weight <= RESIDENT_WEIGHT;
 }
 
+typedef struct {
+    Arena *arena;
+    const Op *reduce;
+} Failure;
+
+static bool is_steered_by_total(const Op *op, void *context) {
+    const Failure *failure = context;
+    Values sizes = op_has(op, TRAIT_PARALLEL) ? op_space(op) : values_slice(op->operands, 0, op->opcode == OP_FOR);
+    LIST_EACH (size, sizes)
+        LIST_EACH (total, failure->reduce->results)
+            if (value_depends_on(failure->arena, size, total)) return true;
+    return op->opcode == OP_LOOP;
+}
+
+// After a check has failed in a reduction, a team goes on with a wrong total, on which a later loop might never end.
+static bool may_not_end_after(Arena *arena, const Op *phase) {
+    if (phase->opcode != OP_REDUCE || !op_contains(phase, OP_CHECK)) return false;
+    for (const Op *later = phase->next; later; later = later->next)
+        if (op_any(later, is_steered_by_total, &(Failure){arena, phase})) return true;
+    return false;
+}
+
 Rows rows_study(const Function *function, Integers *integers, const Op *map) {
     Arena *arena = function->arena;
     const Region *body = map->regions[0];
-    // Every lane runs the scalar work, so it would print many times; and after a failure it goes on with a wrong total.
-    Rows rows = {.suits_teams =
-                     !op_contains(map, OP_PRINT) && !(op_contains(map, OP_CHECK) && op_contains(map, OP_LOOP))};
+    Rows rows = {.suits_teams = !op_contains(map, OP_PRINT)}; // every lane runs the scalar work, and would print
+    int totals = 0;
     EACH_OP (op, body) {
         if (!op_is_phase(op)) continue;
         LIST_PUSH(arena, rows.phases, op);
-        rows.suits_teams = rows.suits_teams && suits_a_team(arena, op);
+        totals += op->results.count;
+        rows.suits_teams =
+            rows.suits_teams && totals <= MOST_TOTALS && suits_a_team(arena, op) && !may_not_end_after(arena, op);
         Values sizes = op_has(op, TRAIT_PARALLEL) ? op_space(op) : NO_VALUES;
         LIST_EACH (size, sizes) rows.is_ragged |= op_encloses(map, size->region);
     }

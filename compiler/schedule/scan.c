@@ -151,9 +151,7 @@ void schedule_scan(Host *host, const Op *scan) {
     Value *are_many = at_most(b, scaled(b, host_processors(host), LINES_FOR_A_PROCESSOR), product_of(b, lines));
     when(b, choose_form(b, host->options, are_many, "lines", "look-back"));
     scan_by_lines(host, scan, lines);
-    host_release_temporaries(host);
-    otherwise(b);
+    host_otherwise(host);
     scan_with_look_back(host, scan, count);
-    host_release_temporaries(host);
-    end_when(b);
+    host_end_when(host);
 }

@@ -191,7 +191,7 @@ static Value *blocks_for(Host *host, Value *count, int threads, Value *least_for
     Builder *b = host->b;
     int resident = host->target->processor_threads / threads;
     Value *blocks = least(b, over_rounded_up(b, count, least_for_a_block), scaled(b, host_processors(host), resident));
-    return most(b, blocks, over(b, count, number(b, INT32_MAX))); // so that a block's count fits in 32 bits
+    return most(b, blocks, over_rounded_up(b, count, number(b, INT32_MAX))); // so that a block's count fits in 32 bits
 }
 
 static void scatter_through_tables(Host *host, Scatterer scatterer, Value *count, Value *bins, Layout layout) {
@@ -231,7 +231,9 @@ static void scatter_directly(Host *host, Scatterer scatterer, Value *count, Valu
     scatterer.merges_runs = true;
     scatterer.copies = number(b, 1);
     scatterer.tables = rewrite_values(&host->r, scatterer.op->results);
-    if (!scatterer.is_separable) scatterer.locks = host_cleared_temporary(host, U32, least(b, bins, number(b, LOCKS)));
+    if (!scatterer.is_separable)
+        scatterer.locks = value_noted(host_cleared_temporary(host, U32, least(b, bins, number(b, LOCKS))),
+                                      arena_format(host->arena, "a lock for each bin, and at most %d", LOCKS));
     const char *summary = scatterer.is_separable
                               ? "combining scatter: runs of equal keys merge, then go to global memory by atomics"
                               : "combining scatter: runs of equal keys merge, then go to global memory under locks";
@@ -240,7 +242,6 @@ static void scatter_directly(Host *host, Scatterer scatterer, Value *count, Valu
     scatterer.combiner = operator_of(k, scatterer.op);
     scatter_all(k, &scatterer, count, layout);
     kernel_close(k);
-    host_release_temporaries(host);
 }
 
 void schedule_combining_scatter(Host *host, const Op *op) {
@@ -263,10 +264,11 @@ void schedule_combining_scatter(Host *host, const Op *op) {
         return;
     }
     Value *is_worth_it = choose_form(b, host->options, at_most(b, scaled(b, bins, 2), count), "tables", "atomics");
-    when(b, both(b, at_most(b, bins, number(b, table_capacity(host, op))), is_worth_it));
+    int capacity = table_capacity(host, op);
+    when(b, value_noted(both(b, at_most(b, bins, number(b, capacity)), is_worth_it),
+                        arena_format(host->arena, "there are at most %d bins, and twice as many elements", capacity)));
     scatter_through_tables(host, scatterer, count, bins, layout);
-    host_release_temporaries(host);
-    otherwise(b);
+    host_otherwise(host);
     scatter_directly(host, scatterer, count, bins, layout);
-    end_when(b);
+    host_end_when(host);
 }

@@ -23,8 +23,3 @@ bool schedule_sort(Host *host, const Op *sort);
 
 // The places of an op's results, which the host has allocated.
 Place *places_of_results(Kernel *k, const Op *op);
-
-// explain.c: what `--explain` says.
-void explain_entry(Host *host);
-void explain_kernel(const Kernel *k);
-void explain_results(Host *host, const Op *op);

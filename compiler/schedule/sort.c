@@ -282,15 +282,21 @@ static void sweep_once(Host *host, const Sorter *sorter, Value *pass, Values fro
 static void sweep_all(Host *host, const Sorter *sorter, Values first, Values second) {
     Builder *b = host->b;
     int count = first.count;
-    Values outer = host->temporaries,
-           buffers = values_join(host->arena, sorter->inputs, values_join(host->arena, first, second));
-    host->temporaries = NO_VALUES;
+    Values buffers = values_join(host->arena, sorter->inputs, values_join(host->arena, first, second));
     Value *pass = open_for(b, number(b, sorter->passes), &buffers);
     Values to = values_slice(buffers, count, count);
     sweep_once(host, sorter, pass, values_slice(buffers, 0, count), to);
     host_release_temporaries(host);
     close_for(b, values_join(host->arena, values_from(buffers, count), to));
-    host->temporaries = outer;
+}
+
+// The array from which the first pass can read one of the values as it lies, or NULL. Where a check fails, zeros are
+// counted instead, and the passes stay within their buffers only if they move those same zeros.
+static const Value *array_that_holds(const Host *host, const Op *sort, int value) {
+    const Op *read = value_op(sort->regions[0]->yields.items[value], OP_INDEX);
+    if (!read || read->parent != sort->regions[0] || op_contains(sort, OP_CHECK)) return NULL;
+    const Value *array = op_operand(read, 0);
+    return nest_is_identity(host->old_integers, read, sort) && !op_encloses(sort, array->region) ? array : NULL;
 }
 
 bool schedule_sort(Host *host, const Op *sort) {
@@ -305,17 +311,17 @@ bool schedule_sort(Host *host, const Op *sort) {
 
     Values results = rewrite_values(&host->r, sort->results), spares = {0};
     LIST_EACH (result, sort->results)
-        LIST_PUSH(host->arena, spares, host_temporary(host, value_scalar(result), VALUES(sorter.count)));
+        LIST_PUSH(host->arena, spares,
+                  value_noted(host_temporary(host, value_scalar(result), VALUES(sorter.count)),
+                              "a spare, for the passes of the sort to go back and forth"));
     Values first = sorter.passes % 2 ? results : spares, second = sorter.passes % 2 ? spares : results;
     for (int i = 0; i < results.count; i++) {
-        const Op *read = value_op(sort->regions[0]->yields.items[i], OP_INDEX);
-        sorter.is_copied[i] = !read || read->parent != sort->regions[0] ||
-                              !nest_is_identity(host->old_integers, read, sort) ||
-                              op_encloses(sort, op_operand(read, 0)->region);
-        LIST_PUSH(host->arena, sorter.inputs,
-                  sorter.is_copied[i] ? second.items[i] : rewrite_value(&host->r, op_operand(read, 0)));
+        const Value *array = array_that_holds(host, sort, i);
+        sorter.is_copied[i] = !array;
+        LIST_PUSH(host->arena, sorter.inputs, array ? rewrite_value(&host->r, array) : second.items[i]);
     }
-    sorter.totals = host_cleared_temporary(host, I64, number(host->b, (int64_t)sorter.passes * DIGITS));
+    sorter.totals = value_noted(host_cleared_temporary(host, I64, number(host->b, (int64_t)sorter.passes * DIGITS)),
+                                "the count of each digit in each pass");
     count_digits(host, &sorter);
     sweep_all(host, &sorter, first, second);
     return true;

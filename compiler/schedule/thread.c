@@ -18,6 +18,11 @@ static Values shape_of(Kernel *k, const Value *array) { return rewrite_values(&k
 
 static bool same_place(Place x, Place y) { return x.pointer == y.pointer && x.offset == y.offset; }
 
+static void describe_scratch(Kernel *k, Value *pointer, const Value *array) {
+    pointer->name = array->name;
+    if (pointer->note && array->note) pointer->note = arena_format(k->arena, "%s, %s", pointer->note, array->note);
+}
+
 // The places of the array results of `op`, which makes them.
 static Place *make_results(Kernel *k, const Op *op) {
     Place *places = ARENA_ARRAY(k->arena, Place, op->results.count);
@@ -26,6 +31,7 @@ static Place *make_results(Kernel *k, const Op *op) {
         const Place *wanted = k->destinations[result->id];
         Values shape = op->opcode == OP_FILTER ? op->operands : value_shape(result);
         places[result->place] = wanted ? *wanted : place_new(k, value_scalar(result), shape);
+        if (!wanted) describe_scratch(k, places[result->place].pointer, result);
         set_place(k, k->places, result, places[result->place]);
     }
     return places;

@@ -162,10 +162,11 @@ bool schedule_transposed(Host *host, const Op *map) {
     Values space = host_scalars(host, op_space(map));
     Value *is_thick =
         at_most(b, number(b, THINNEST), least(b, space.items[transposer.axis], space.items[transposer.last]));
+    value_noted(is_thick, arena_format(host->arena, "both sides are at least %d long", THINNEST));
     when(b, choose_form(b, host->options, is_thick, "tiles", "thin"));
     launch_tiles(host, &transposer);
-    otherwise(b);
+    host_otherwise(host);
     schedule_elementwise(host, map);
-    end_when(b);
+    host_end_when(host);
     return true;
 }
