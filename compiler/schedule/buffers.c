@@ -72,7 +72,9 @@ Value *host_resident_threads(Host *host) {
 Value *host_count(Host *host, const Op *op) {
     Builder *b = host->b;
     Values space = host_scalars(host, op_space(op));
-    if (space.count > 1) {
+    // Allocating a result with an element for each point has made the same check.
+    bool is_allocated = op->opcode != OP_SCATTER && value_shape(op_result(op)).count == space.count;
+    if (space.count > 1 && !is_allocated) {
         Value *estimate = build_float(b, F64, 1);
         LIST_EACH (size, space) estimate = times(b, estimate, build_convert(b, F64, size));
         build_check(b, CHECK_ALWAYS, below(b, estimate, build_float(b, F64, 0x1p63)), "{} elements are too many",

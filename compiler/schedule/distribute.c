@@ -70,8 +70,9 @@ static Values in_sequence(const Nest *nest) { return fission_serialise(nest->r, 
 static Value *fits_in(const Nest *nest, RowForm form) {
     Builder *b = nest->r->b;
     int longest = residence_of(form).longest;
-    return value_noted(both(b, below(b, number(b, 0), nest->length), at_most(b, nest->length, number(b, longest))),
-                       arena_format(b->function->arena, "a row has 1 to %d elements", longest));
+    const char *note = arena_format(b->function->arena, "a row has 1 to %d elements", longest);
+    Value *is_short = value_noted(at_most(b, nest->length, number(b, longest)), note);
+    return value_noted(both(b, below(b, number(b, 0), nest->length), is_short), note);
 }
 
 static Values resident_short(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_SHORT); }

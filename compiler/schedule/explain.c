@@ -12,13 +12,15 @@ typedef LIST(Line *) Lines;
 struct Line {
     const char *text;
     Lines below;
-    bool is_buffer;
+    int buffers; // how many it stands for, if it describes one
 };
 
 typedef struct {
     Arena *arena;
     Phraser phraser;
     Uses uses;
+    const Position *entry; // which is the position of what is done for the results
+    LIST(const KernelInfo *) kernels;
 } Explainer;
 
 static Line *add_line(const Explainer *e, Lines *lines, const char *text) {
@@ -30,6 +32,10 @@ static int find_line(Lines lines, const char *text) {
     for (int i = 0; i < lines.count; i++)
         if (strcmp(lines.items[i]->text, text) == 0) return i;
     return -1;
+}
+
+static const char *origin_of(const Explainer *e, const Op *op) {
+    return op->position == e->entry ? "for the results" : phrase_origin(&e->phraser, op->position);
 }
 
 // ---- Kernels ----
@@ -47,13 +53,26 @@ static void add_checks(const Explainer *e, Lines *lines, const Region *region) {
     }
 }
 
-static void add_kernel(const Explainer *e, Lines *lines, const Op *op) {
+// The number of the first kernel with the same schedule.
+static int first_of_its_kind(const Explainer *e, const KernelInfo *info) {
+    int at = 0;
+    while (strcmp(e->kernels.items[at]->summary, info->summary) != 0 || e->kernels.items[at]->threads != info->threads)
+        at++;
+    return at + 1;
+}
+
+static void add_kernel(Explainer *e, Lines *lines, const Op *op) {
     const KernelInfo *info = op->kernel;
+    LIST_PUSH(e->arena, e->kernels, info);
+    int own = e->kernels.count, first = first_of_its_kind(e, info);
     Line *line = add_line(e, lines,
-                          arena_format(e->arena, "kernel `%s` of %s, %d thread%s a block%s", info->role,
-                                       phrase_lines(&e->phraser, op), info->threads, info->threads > 1 ? "s" : "",
-                                       op_contains(op, OP_CHECK) ? "" : ", no checks"));
-    add_line(e, &line->below, info->summary);
+                          arena_format(e->arena, "kernel %d, `%s`: %s%s%s", own, info->role,
+                                       phrase_lines(&e->phraser, op), op_contains(op, OP_CHECK) ? "" : ", no checks",
+                                       first < own ? arena_format(e->arena, ", scheduled like kernel %d", first) : ""));
+    if (first == own)
+        add_line(e, &line->below,
+                 arena_format(e->arena, "%s; %d thread%s a block", info->summary, info->threads,
+                              info->threads > 1 ? "s" : ""));
     add_checks(e, &line->below, op->regions[0]);
 }
 
@@ -76,11 +95,12 @@ static bool may_be_shared(const Explainer *e, const Value *buffer, Values *seen)
 
 static void add_buffer(const Explainer *e, Lines *lines, const Op *op, Values sizes, const char *note) {
     const Value *buffer = op_result(op);
-    const char *name = buffer->name ? arena_format(e->arena, "`%s`: ", buffer->name) : "";
-    add_line(e, lines,
-             arena_format(e->arena, "array %s%s at %s, %s", name, phrase_type(&e->phraser, value_scalar(buffer), sizes),
-                          phrase_place(&e->phraser, op->position), note ? note : "a temporary"))
-        ->is_buffer = true;
+    const char *name = buffer->name ? arena_format(e->arena, "`%s` ", buffer->name) : "";
+    const char *text =
+        arena_format(e->arena, "%s%s %s: %s", name, phrase_type(&e->phraser, value_scalar(buffer), sizes),
+                     origin_of(e, op), note ? note : "a temporary");
+    Line *last = lines->count ? lines->items[lines->count - 1] : NULL;
+    (last && strcmp(last->text, text) == 0 ? last : add_line(e, lines, text))->buffers++;
 }
 
 static void add_copy(const Explainer *e, Lines *lines, const Op *own) {
@@ -93,12 +113,13 @@ static void add_copy(const Explainer *e, Lines *lines, const Op *own) {
 
 // ---- Branches and loops ----
 
-static Lines outline(const Explainer *e, const Region *region);
+static Lines outline(Explainer *e, const Region *region);
 
 static void lift_common_buffers(const Explainer *e, Lines *lines, Lines *yes, Lines *no) {
     Lines rest = {0};
     LIST_EACH (line, *yes) {
-        int twin = line->is_buffer ? find_line(*no, line->text) : -1;
+        int twin = line->buffers ? find_line(*no, line->text) : -1;
+        if (twin >= 0 && no->items[twin]->buffers != line->buffers) twin = -1;
         LIST_PUSH(e->arena, *(twin < 0 ? &rest : lines), line);
         if (twin >= 0)
             memmove(no->items + twin, no->items + twin + 1, sizeof *no->items * (size_t)(--no->count - twin));
@@ -112,7 +133,7 @@ static bool is_one_branch(Lines lines) {
     return true;
 }
 
-static void add_branch(const Explainer *e, Lines *lines, const Op *op) {
+static void add_branch(Explainer *e, Lines *lines, const Op *op) {
     Lines yes = outline(e, op->regions[0]), no = outline(e, op->regions[1]);
     lift_common_buffers(e, lines, &yes, &no);
     if (yes.count + no.count == 0) return;
@@ -132,26 +153,25 @@ static void add_branch(const Explainer *e, Lines *lines, const Op *op) {
     LIST_EACH (line, no) LIST_PUSH(e->arena, *lines, line);
 }
 
-static void add_loop(const Explainer *e, Lines *lines, const Op *op) {
+static void add_loop(Explainer *e, Lines *lines, const Op *op) {
     Lines body = outline(e, op->regions[0]);
     if (body.count == 0) return;
     const char *turns = op->opcode == OP_FOR ? phrase_size(&e->phraser, op_operand(op, 0)) : NULL;
     add_line(e, lines,
-             arena_format(e->arena, "loop at %s%s:", phrase_place(&e->phraser, op->position),
-                          turns ? arena_format(e->arena, ", %s turns", turns) : ""))
+             arena_format(e->arena, "loop%s at %s:", turns ? arena_format(e->arena, " over 0..%s", turns) : "",
+                          phrase_place(&e->phraser, op->position)))
         ->below = body;
 }
 
 static void add_wait(const Explainer *e, Lines *lines, const Op *load) {
     const char *name = op_result(load)->name;
     add_line(e, lines,
-             arena_format(e->arena, "the host waits for %s at %s",
-                          name ? arena_format(e->arena, "`%s`", name) : "a number",
-                          phrase_place(&e->phraser, load->position)));
+             arena_format(e->arena, "the host waits for %s %s",
+                          name ? arena_format(e->arena, "`%s`", name) : "a number", origin_of(e, load)));
 }
 
 // A scalar on the device has a buffer without sizes, which is too small to mention.
-static Lines outline(const Explainer *e, const Region *region) {
+static Lines outline(Explainer *e, const Region *region) {
     Lines lines = {0};
     EACH_OP (op, region) {
         if (op->opcode == OP_KERNEL) add_kernel(e, &lines, op);
@@ -168,13 +188,16 @@ static Lines outline(const Explainer *e, const Region *region) {
 
 static void write_lines(FILE *stream, Lines lines, int depth) {
     LIST_EACH (line, lines) {
-        fprintf(stream, "%*s%s\n", 2 * depth, "", line->text);
+        fprintf(stream, "%*s", 2 * depth, "");
+        if (line->buffers > 1) fprintf(stream, "%d arrays ", line->buffers);
+        fprintf(stream, "%s%s\n", line->buffers == 1 ? "array " : "", line->text);
         write_lines(stream, line->below, depth + 1);
     }
 }
 
 void explain_function(const Function *function, const PassOptions *options, const Target *target) {
-    Explainer e = {function->arena, {function->arena, function->position->span.source}, uses_find(function)};
+    Explainer e = {
+        function->arena, {function->arena, function->position->span.source}, uses_find(function), function->position};
     fprintf(options->explanation, "entry %s, for %s\n", phrase_text(&e.phraser, function->name), target->name);
     write_lines(options->explanation, outline(&e, function->body), 1);
 }

@@ -29,6 +29,14 @@ const char *phrase_place(const Phraser *phraser, const Position *position) {
     return arena_format(phraser->arena, "%s:%s", phrase_text(phraser, span.source->path), place);
 }
 
+const char *phrase_origin(const Phraser *phraser, const Position *position) {
+    const char *place = phrase_place(phraser, position), *called = NULL;
+    for (const Position *user = position_for_user(position); position != user; position = position->call)
+        called = position->function;
+    return called ? arena_format(phraser->arena, "of `%s` at %s", called, place)
+                  : arena_format(phraser->arena, "at %s", place);
+}
+
 typedef struct {
     const Phraser *phraser;
     LIST(int) numbers;

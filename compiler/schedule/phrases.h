@@ -14,6 +14,8 @@ const char *phrase_message(const Phraser *phraser, const char *message);
 
 // "3:17", or "other.gpk:3:17".
 const char *phrase_place(const Phraser *phraser, const Position *position);
+// "of `sum` at 3:17" within a call of a function of the library, and else "at 3:17".
+const char *phrase_origin(const Phraser *phraser, const Position *position);
 // "lines 2-4, 7": the user's lines that `op` holds code of.
 const char *phrase_lines(const Phraser *phraser, const Op *op);
 
