@@ -26,6 +26,9 @@ struct KernelBackend {
     LLVMValueRef (*shuffle)(Emitter *e, ShuffleKind kind, LLVMValueRef word, LLVMValueRef amount);
     LLVMValueRef (*ballot)(Emitter *e, LLVMValueRef vote);
 
+    // Any of TENSOR_OPS. May be NULL.
+    void (*tensor)(Emitter *e, const Op *op);
+
     // Comes before each access to global or shared memory. May be NULL. Where it is not, LLVM is told nothing about
     // the kernel's pointers, so that no access moves away from its announcement.
     void (*announce)(Emitter *e, LLVMValueRef address, int bytes, AccessKind kind);

@@ -132,6 +132,8 @@ static void emit_op(Emitter *e, const Op *op) {
     case OP_CLEAR: emit_clear(e, op); break;
     case OP_VIEW: register_define(e, op_result(op), operand_of(e, op, 0)); break;
     case OP_PROCESSORS: emit_processors(e, op); break;
+    case OP_SHARED_LIMIT: emit_shared_limit(e, op); break;
+    case OP_MAP_MATRIX: emit_map_matrix(e, op); break;
     case OP_KERNEL: emit_launch(e, op); break;
 
     case OP_THREAD: define_number(e, op, e->entry->backend->thread(e)); break;
@@ -145,6 +147,7 @@ static void emit_op(Emitter *e, const Op *op) {
     case OP_BARRIER:
     case OP_WARP_BARRIER: e->entry->backend->synchronize(e, op->opcode); break;
     case OP_SHUFFLE: emit_shuffle(e, op); break;
+    TENSOR_OPS(OP_CASE) emit_tensor(e, op); break;
 
     MATH_OPS(OP_CASE) ARRAY_OPS(OP_CASE) compiler_bug(e->position, "`%s` was not lowered", op_infos[op->opcode].name);
     }

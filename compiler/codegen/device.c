@@ -31,6 +31,12 @@ void emit_room(Emitter *e, const Op *op) {
     register_define(e, room, e->entry->backend->shared(e, bytes ? bytes : 16));
 }
 
+void emit_tensor(Emitter *e, const Op *op) {
+    if (!e->entry->backend->tensor) compiler_bug(e->position, "this target has no tensor cores");
+    if (op->opcode == OP_DYNAMIC_SHARED) e->kernel->descriptor.dynamic_shared_bytes = (int)op->attribute;
+    e->entry->backend->tensor(e, op);
+}
+
 // Lanes exchange 32 bits at a time.
 void emit_shuffle(Emitter *e, const Op *op) {
     LLVMBuilderRef b = e->llvm;

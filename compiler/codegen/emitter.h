@@ -46,6 +46,7 @@ typedef struct {
     LLVMValueRef block; // where the backend keeps it in a register
     Edges failures;     // the checks so far of the innermost `attempt` or else of the kernel
     uint32_t point_count;
+    LLVMValueRef slots; // through which the simulator gets the operands of TENSOR_OPS
 } Kernel;
 
 typedef struct {
@@ -185,6 +186,8 @@ void emit_own(Emitter *e, const Op *op);
 void emit_reference_count(Emitter *e, const Op *op); // `retain` or `release`
 void emit_clear(Emitter *e, const Op *op);
 void emit_processors(Emitter *e, const Op *op);
+void emit_shared_limit(Emitter *e, const Op *op);
+void emit_map_matrix(Emitter *e, const Op *op);
 void emit_launch(Emitter *e, const Op *op);
 
 // ---- kernel.c: a kernel's function ----
@@ -204,6 +207,7 @@ uint32_t emit_kernel(EntryCode *entry, const Op *op, KernelInputs inputs);
 void emit_device_access(Emitter *e, const Op *op); // `load`, `store` or an atomic
 void emit_room(Emitter *e, const Op *op);          // `shared` or `local`
 void emit_shuffle(Emitter *e, const Op *op);
+void emit_tensor(Emitter *e, const Op *op);
 
 // ---- lines.c: source lines for PTX ----
 

@@ -117,6 +117,16 @@ void emit_host_access(Emitter *e, const Op *op) {
 
 void emit_processors(Emitter *e, const Op *op) { register_define(e, op_result(op), RUNTIME(e, e->i64, processors)); }
 
+void emit_shared_limit(Emitter *e, const Op *op) {
+    register_define(e, op_result(op), RUNTIME(e, e->i64, shared_limit));
+}
+
+void emit_map_matrix(Emitter *e, const Op *op) {
+    Registers fields = REGISTERS(emit_to_slot(e, operand_of(e, op, 1)), operand_of(e, op, 2), operand_of(e, op, 3),
+                                 constant_i64(e, op->attribute));
+    require_success(e, RUNTIME(e, e->i32, map_matrix, operand_of(e, op, 0), scratch_with(e, fields)));
+}
+
 static void push_inputs(Emitter *e, Registers *slots, Values inputs) {
     LIST_EACH (input, inputs) LIST_PUSH(e->arena, *slots, emit_to_slot(e, register_of(e, input)));
 }

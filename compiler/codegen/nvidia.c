@@ -1,6 +1,7 @@
 // Kernels for NVIDIA's GPUs, as PTX.
 #include "codegen/backend.h"
 #include "codegen/ptx.h"
+#include "codegen/tensor.h"
 #include <math.h>
 
 enum { GLOBAL_SPACE = 1, SHARED_SPACE = 3, LANES = 32 };
@@ -19,7 +20,8 @@ static Machine create_machine(const Target *target) {
 }
 
 static Bytes device_code(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count) {
-    return ptx_annotate(arena, unit_compile(arena, unit, LLVMAssemblyFile).data, entries, entry_count);
+    const char *ptx = unit_compile(arena, unit, LLVMAssemblyFile).data;
+    return ptx_annotate(arena, tensor_raise_version(arena, ptx), entries, entry_count);
 }
 
 static void kernel(Emitter *e, const Region *body) {
@@ -147,6 +149,7 @@ const KernelBackend nvidia_backend = {
     .synchronize = synchronize,
     .shuffle = shuffle,
     .ballot = ballot,
+    .tensor = tensor_emit_ptx,
     .scalar = scalar,
     .convert = convert,
 };

@@ -1,5 +1,6 @@
 // A GPU's kernels as code for the host, in which whatever involves other threads is a call through the SimTable.
 #include "codegen/backend.h"
+#include "codegen/tensor.h"
 
 // Calls a member of the SimTable, with the arguments between the thread and the point.
 #define SIMULATOR(e, result, member, ...)                                                                              \
@@ -67,6 +68,22 @@ static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) {
     return SIMULATOR(e, e->i64, ballot, emit_resize(e, vote, e->i32));
 }
 
+static void tensor(Emitter *e, const Op *op) {
+#define INSTRUCTION(code, ...) [OP_##code] = TENSOR_##code,
+    static const TensorInstruction instructions[OPCODE_COUNT] = {TENSOR_OPS(INSTRUCTION)};
+#undef INSTRUCTION
+    if (!e->kernel->slots) e->kernel->slots = emit_stack_room(e, e->i64, op_infos[OP_GROUP_MULTIPLY].operand_count);
+    Registers operands = tensor_operands(e, op);
+    LLVMValueRef slots = operands.count + op->results.count ? e->kernel->slots : LLVMConstNull(e->pointer);
+    for (int i = 0; i < operands.count; i++) operands.items[i] = emit_to_slot(e, operands.items[i]);
+    emit_store_slots(e, slots, operands);
+    SIMULATOR(e, e->none, tensor, constant_i32(e, instructions[op->opcode]), constant_i32(e, op->attribute), slots);
+    LIST_EACH (result, op->results)
+        register_define(
+            e, result,
+            emit_from_slot(e, emit_field(e, e->i64, slots, result->place * sizeof(Slot)), value_type(e, result)));
+}
+
 static void announce(Emitter *e, LLVMValueRef address, int bytes, AccessKind kind) {
     SIMULATOR(e, e->none, access, address, constant_i32(e, bytes), constant_i32(e, kind));
 }
@@ -83,5 +100,6 @@ const KernelBackend simulator_backend = {
     .synchronize = synchronize,
     .shuffle = shuffle,
     .ballot = ballot,
+    .tensor = tensor,
     .announce = announce,
 };

@@ -21,3 +21,6 @@ extern const char *const stage_names[STAGE_KERNELS + 1];
 
 // Prints as `function_print` does, with `fault` beside the op `where`.
 void function_print_fault(FILE *stream, const Function *function, const Op *where, const char *fault);
+
+// The part of `op_type_fault` for TENSOR_OPS.
+const char *tensor_type_fault(const Op *op);

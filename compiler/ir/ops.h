@@ -3,6 +3,7 @@
 // Below, `op(a, b) { p -> y } => r` has the operands a and b, a region with the parameter p that yields y, and the
 // result r. A name that ends in `..` stands for a list. Sizes, indices and offsets are i64.
 #pragma once
+#include "ir/tensor_ops.h"
 
 // Ops on scalars, with the meaning that the language gives them. Operands share one type unless a line says
 // otherwise. None takes f16 or bf16 but `select`, `convert` and `bitcast`: the builder goes through f32.
@@ -153,6 +154,8 @@
 //   own(pointer, sizes..) => pointer
 //   clear(pointer, count)             writes zeros to the first elements
 //   view(pointer) => array            gives a buffer a shape, to be a result or part of a message
+//   map_matrix(map, pointer, rows, columns)      writes a tensor map, for boxes of as many rows as the attribute says
+//   shared_limit() => bytes           the most shared memory that a block may have on this device
 //   kernel(blocks) { -> }             launches its region, in which values from outside are parameters
 #define HOST_OPS(X)                                                                                                    \
     X(ALLOCATE, "allocate", -1, ANY, MEMORY | ON_HOST)                                                                 \
@@ -162,6 +165,8 @@
     X(CLEAR, "clear", 2, ANY, MEMORY | ON_HOST | EFFECT)                                                               \
     X(VIEW, "view", 1, ANY, MEMORY | ON_HOST)                                                                          \
     X(PROCESSORS, "processors", 0, ANY, ON_HOST | REPEATABLE)                                                          \
+    X(MAP_MATRIX, "map_matrix", 4, ANY, MEMORY | ON_HOST | EFFECT)                                                     \
+    X(SHARED_LIMIT, "shared_limit", 0, ANY, ON_HOST | REPEATABLE)                                                      \
     X(KERNEL, "kernel", 1, ANY, MEMORY | ON_HOST | REPEATS | EFFECT)
 
 // Ops of kernels. No region inside a kernel yields a pointer. Atomics are relaxed, at the scope of the device for
@@ -191,6 +196,7 @@
     X(WARP_BARRIER, "warp_barrier", 0, ANY, MEMORY | ON_DEVICE | EFFECT)                                               \
     X(SHUFFLE, "shuffle", 2, ANY, MEMORY | ON_DEVICE)                                                                  \
     X(BALLOT, "ballot", 1, ANY, MEMORY | ON_DEVICE)                                                                    \
+    TENSOR_OPS(X)                                                                                                      \
     X(ATTEMPT, "attempt", -1, ANY, MEMORY | ON_DEVICE)
 
 #define ALL_OPS(X)                                                                                                     \

@@ -192,9 +192,11 @@ const char *op_type_fault(const Op *op) {
     LIST_EACH (result, op->results) REQUIRE(all_are(value_shape(result), I64), "a size is no i64");
     switch (op->opcode) {
         SCALAR_OPS(OP_CASE) MATH_OPS(OP_CASE) NATIVE_OPS(OP_CASE) return scalar_fault(op);
+        TENSOR_OPS(OP_CASE) return tensor_type_fault(op);
     case OP_ARGUMENT: return op->results.count == 1 ? NULL : "it needs one result";
     case OP_SIZE_ARGUMENT:
     case OP_PROCESSORS:
+    case OP_SHARED_LIMIT:
     case OP_THREAD:
     case OP_BLOCK: return op->results.count == 1 && is(op_result(op), I64) ? NULL : "it gives one i64";
     case OP_IF: return if_fault(op);
@@ -222,6 +224,11 @@ const char *op_type_fault(const Op *op) {
     case OP_OWN:
     case OP_CLEAR:
     case OP_VIEW: return buffer_fault(op);
+    case OP_MAP_MATRIX:
+        return op_operand(op, 0)->type.form == FORM_GLOBAL && op_operand(op, 1)->type.form == FORM_GLOBAL &&
+                       all_are(values_from(op->operands, 2), I64)
+                   ? NULL
+                   : "it needs two buffers and two sizes";
     case OP_KERNEL:
         return op->region_count == 1 && op->kernel && is(op_operand(op, 0), I64) ? NULL
                                                                                  : "it needs a count and a region";

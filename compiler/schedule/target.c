@@ -28,6 +28,8 @@ static bool find_card(const char *name, Target *target) {
             .shared_bytes = 48 * 1024,
             .widest_access = 16,
             .has_native_functions = true,
+            .has_warp_products = cards[i].capability >= 80,
+            .has_warp_groups = strcmp(name, "sm_90a") == 0,
         };
         return true;
     }

@@ -14,6 +14,8 @@ typedef struct {
     int shared_bytes;          // for one block
     int widest_access;         // in bytes
     bool has_native_functions; // the native ops
+    bool has_warp_products;    // the first part of TENSOR_OPS
+    bool has_warp_groups;      // the rest
 } Target;
 
 // Fills `target` and returns true if there is one of this name. `name` is kept.

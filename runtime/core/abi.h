@@ -5,6 +5,7 @@
 // each size and then one for its device address. Arrays are dense and row-major, a `bool` is a byte that holds 0 or
 // 1, every buffer starts at a multiple of 16 bytes, and no size of an argument exceeds ABI_MAX_SIZE.
 #pragma once
+#include "core/tensor_abi.h"
 #include <stdint.h>
 
 #define ABI_MAX_SIZE (INT64_C(1) << 48)
@@ -44,6 +45,11 @@ typedef struct {
     // Both wait for queued work first, and the failure of an earlier kernel comes before them.
     void (*fail)(Call *call, uint32_t site, const Slot *values);
     int32_t (*print)(Call *call, uint32_t site, const Slot *values);
+
+    // The most bytes of shared memory that a block may have, if they are dynamic.
+    int64_t (*shared_limit)(Call *call);
+    // Queues the writing of a tensor map into a buffer of TENSOR_MAP_BYTES.
+    int32_t (*map_matrix)(Call *call, DeviceAddress map, const Matrix *matrix);
 } HostTable;
 
 // Exported as `gpk_entry_N`, for the module's Nth entry. It may return with work still queued. Each array result
@@ -90,6 +96,8 @@ typedef struct {
     void (*warp_barrier)(SimThread *thread, uint64_t point);
     uint32_t (*shuffle)(SimThread *thread, uint32_t word, uint32_t from_lane, uint64_t point);
     uint64_t (*ballot)(SimThread *thread, uint32_t vote, uint64_t point);
+    // Runs a TensorInstruction. Its results replace its operands in `values`, which is NULL if it has neither.
+    void (*tensor)(SimThread *thread, uint32_t instruction, uint32_t attribute, Slot *values, uint64_t point);
 } SimTable;
 
 // What a kernel sees of its thread. It reaches the KernelStatus and its reports without calling `access`.

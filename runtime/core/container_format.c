@@ -57,6 +57,7 @@ static const Field kernel_fields[] = {
     FIELD("line", NUMBER, KernelDescriptor, line),
     FIELD("threads", NUMBER, KernelDescriptor, threads),
     FIELD("shared_bytes", NUMBER, KernelDescriptor, shared_bytes),
+    FIELD("dynamic_shared_bytes", NUMBER, KernelDescriptor, dynamic_shared_bytes),
     FIELD("parameter_count", NUMBER, KernelDescriptor, parameter_count),
     FIELD("can_fail", FLAG, KernelDescriptor, can_fail),
     FIELD("prints", FLAG, KernelDescriptor, prints),

@@ -50,6 +50,7 @@ typedef struct {
     bool prints;
     // It has loops whose length depends on data, so it must not run on what a failed kernel left behind.
     bool needs_valid_input;
+    int dynamic_shared_bytes; // beside `shared_bytes`; the launch asks for them
 } KernelDescriptor;
 
 typedef struct {

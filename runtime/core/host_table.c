@@ -112,6 +112,17 @@ static int32_t launch(Call *call, uint32_t kernel, int64_t blocks, Slot *argumen
 
 static int64_t processors(Call *call) { return call->device->info.processors; }
 
+static int64_t shared_limit(Call *call) { return call->device->state->shared_limit; }
+
+static int32_t map_matrix(Call *call, DeviceAddress map, const Matrix *matrix) {
+    const gpk_device *device = call->device;
+    if (!device->kind->map_matrix || map % TENSOR_MAP_ALIGNMENT)
+        return record(call, function_fault(call->function, "makes an impossible tensor map"));
+    _Alignas(TENSOR_MAP_ALIGNMENT) char bytes[TENSOR_MAP_BYTES] = {0};
+    return record(call, device->kind->map_matrix(device->state, matrix, bytes)) ||
+           write_memory(call, map, bytes, sizeof bytes);
+}
+
 // ---- The host program's own reports ----
 
 static void fail(Call *call, uint32_t site, const Slot *values) {
@@ -136,4 +147,6 @@ const HostTable host_table = {
     .processors = processors,
     .fail = fail,
     .print = print,
+    .shared_limit = shared_limit,
+    .map_matrix = map_matrix,
 };

@@ -11,6 +11,7 @@ typedef struct {
     char target[16]; // the best to compile for: "sm_90"
     uint64_t memory_bytes;
     int processors;
+    int shared_limit; // in bytes, for one block
 } Device;
 
 // One entry's kernels on one device.
@@ -70,6 +71,9 @@ typedef struct {
     // one only sends them on their way.
     gpk_error *(*flush)(Device *device);
     gpk_error *(*wait)(Device *device);
+
+    // Describes a matrix in the TENSOR_MAP_BYTES of host memory at `map`. NULL for a kind with no copy engine.
+    gpk_error *(*map_matrix)(Device *device, const Matrix *matrix, void *map);
 
     // Timers measure the work queued between these two, and `stop_timer` waits for it.
     gpk_error *(*start_timer)(Device *device, int timer);

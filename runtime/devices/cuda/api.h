@@ -2,6 +2,7 @@
 // line with cuda.h where that is installed.
 #pragma once
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned CudaResult;
 typedef unsigned long long CudaPointer;
@@ -12,6 +13,7 @@ typedef struct CUstream_st *CudaStream;
 typedef struct CUevent_st *CudaEvent;
 typedef struct CUgraph_st *CudaGraph;
 typedef struct CUgraphExec_st *CudaExecutable; // a graph that is ready to launch
+typedef struct CUtensorMap_st CudaTensorMap;
 
 // X(our name, NVIDIA's name, the version suffix of its symbol, parameters). Each returns a CudaResult.
 // clang-format off
@@ -49,6 +51,10 @@ typedef struct CUgraphExec_st *CudaExecutable; // a graph that is ready to launc
     X(module_load,        cuModuleLoadDataEx,        ,    (CudaModule *, const void *, unsigned, unsigned *, void **)) \
     X(module_unload,      cuModuleUnload,            ,    (CudaModule))                                                \
     X(module_function,    cuModuleGetFunction,       ,    (CudaFunction *, CudaModule, const char *))                  \
+    X(function_set,       cuFuncSetAttribute,        ,    (CudaFunction, unsigned, int))                               \
+    X(encode_tensor_map,  cuTensorMapEncodeTiled,    ,    (CudaTensorMap *, unsigned, uint32_t, void *,                \
+                                                           const uint64_t *, const uint64_t *, const uint32_t *,       \
+                                                           const uint32_t *, unsigned, unsigned, unsigned, unsigned))  \
     X(capture_begin,      cuStreamBeginCapture,      _v2, (CudaStream, unsigned))                                      \
     X(capture_end,        cuStreamEndCapture,        ,    (CudaStream, CudaGraph *))                                   \
     X(graph_instantiate,  cuGraphInstantiateWithFlags, ,  (CudaExecutable *, CudaGraph, unsigned long long))           \
@@ -67,6 +73,13 @@ typedef struct CUgraphExec_st *CudaExecutable; // a graph that is ready to launc
     X(DRIVER_PROCESSORS,           CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,     16)                                   \
     X(DRIVER_CAPABILITY_MAJOR,     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                   \
     X(DRIVER_CAPABILITY_MINOR,     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                   \
+    X(DRIVER_SHARED_LIMIT,         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                          \
+    X(DRIVER_DYNAMIC_SHARED,       CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                 \
+    X(DRIVER_MAP_BF16,             CU_TENSOR_MAP_DATA_TYPE_BFLOAT16,             9)                                    \
+    X(DRIVER_MAP_NO_INTERLEAVE,    CU_TENSOR_MAP_INTERLEAVE_NONE,                0)                                    \
+    X(DRIVER_MAP_SWIZZLE_128,      CU_TENSOR_MAP_SWIZZLE_128B,                   3)                                    \
+    X(DRIVER_MAP_PROMOTE_128,      CU_TENSOR_MAP_L2_PROMOTION_L2_128B,           2)                                    \
+    X(DRIVER_MAP_FILL_ZEROS,       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,            0)                                    \
     X(DRIVER_STREAM_NON_BLOCKING,  CU_STREAM_NON_BLOCKING,                       1)                                    \
     X(DRIVER_CAPTURE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,          1)                                    \
     X(DRIVER_EVENT_UNTIMED,        CU_EVENT_DISABLE_TIMING,                      2)                                    \

@@ -17,6 +17,8 @@ static gpk_error *cuda_count(int *count) {
     return found > 0 ? NULL : driver_check(&driver, DRIVER_NO_DEVICE, "device_count");
 }
 
+enum { HOPPER = 90 }; // whose fastest products need PTX that runs on no other card
+
 static gpk_error *describe(Card *card, int index) {
     Device *base = &card->base;
     int major = 0, minor = 0;
@@ -26,11 +28,12 @@ static gpk_error *describe(Card *card, int index) {
     TRY(CARD_CALL(card, device_memory, &memory, card->handle));
     TRY(CARD_CALL(card, device_attribute, &base->processors, DRIVER_PROCESSORS, card->handle));
     TRY(CARD_CALL(card, device_attribute, &card->most_blocks, DRIVER_MOST_BLOCKS, card->handle));
+    TRY(CARD_CALL(card, device_attribute, &base->shared_limit, DRIVER_SHARED_LIMIT, card->handle));
     TRY(CARD_CALL(card, device_attribute, &major, DRIVER_CAPABILITY_MAJOR, card->handle));
     TRY(CARD_CALL(card, device_attribute, &minor, DRIVER_CAPABILITY_MINOR, card->handle));
     base->memory_bytes = memory;
     card->capability = 10 * major + minor;
-    snprintf(base->target, sizeof base->target, "sm_%d", card->capability);
+    snprintf(base->target, sizeof base->target, "sm_%d%s", card->capability, card->capability == HOPPER ? "a" : "");
     if (card->capability >= OLDEST_CAPABILITY) return NULL;
     return error_new(GPK_ERROR_DEVICE, "cuda:%d (%s) is %s, and gpk needs sm_%d or later: use the device cpu", index,
                      base->description, base->target, OLDEST_CAPABILITY);
@@ -187,6 +190,7 @@ const DeviceKind cuda_device = {
     .load = cuda_load,
     .unload = cuda_unload,
     .launch = cuda_launch,
+    .map_matrix = cuda_map_matrix,
     .flush = cuda_flush,
     .wait = cuda_wait,
     .start_timer = cuda_start_timer,

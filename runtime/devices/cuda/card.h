@@ -58,6 +58,9 @@ int cuda_rate_target(const Device *device, const char *target);
 gpk_error *cuda_load(Device *device, Program *program);
 void cuda_unload(Device *device, Program *program);
 
+// tensor_map.c
+gpk_error *cuda_map_matrix(Device *device, const Matrix *matrix, void *map);
+
 // commands.c
 extern const GraphDriver cuda_graphs;
 gpk_error *cuda_launch(Device *device, const Launch *launch);

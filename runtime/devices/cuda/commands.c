@@ -10,8 +10,13 @@ gpk_error *cuda_launch(Device *device, const Launch *launch) {
     if (launch->blocks > card->most_blocks)
         return error_new(GPK_ERROR_PROGRAM, "the kernel `%s` (%s:%d) needs %" PRId64 " blocks, and the card allows %d",
                          kernel->name, kernel->file, kernel->line, launch->blocks, card->most_blocks);
-    Command command = {COMMAND_LAUNCH,  launch->handle,          launch->blocks,
-                       kernel->threads, kernel->parameter_count, launch->arguments};
+    Command command = {COMMAND_LAUNCH,
+                       launch->handle,
+                       launch->blocks,
+                       kernel->threads,
+                       kernel->parameter_count,
+                       launch->arguments,
+                       kernel->dynamic_shared_bytes};
     return replay_submit(&card->replay, &command);
 }
 
@@ -38,8 +43,8 @@ static gpk_error *queue_kernel(Card *card, const Command *command) {
     size_t bytes = command->argument_count * sizeof(Slot);
     void *extra[] = {driver_number(DRIVER_LAUNCH_BUFFER), (void *)command->arguments,
                      driver_number(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, NULL};
-    return CARD_CALL(card, launch, command->kernel, (unsigned)command->blocks, 1, 1, command->threads, 1, 1, 0,
-                     card->stream, NULL, extra);
+    return CARD_CALL(card, launch, command->kernel, (unsigned)command->blocks, 1, 1, command->threads, 1, 1,
+                     command->shared_bytes, card->stream, NULL, extra);
 }
 
 static gpk_error *queue(Card *card, const Command *command) {

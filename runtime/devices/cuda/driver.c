@@ -23,7 +23,9 @@ gpk_error *driver_open(Driver *driver) {
     if (!library) return error_new(GPK_ERROR_DEVICE, "cuda needs NVIDIA's driver, which did not load: %s", dlerror());
     for (int i = 0; i < SYMBOL_COUNT; i++) {
         void *function = find_symbol(library, &symbols[i]);
-        if (!function) return error_new(GPK_ERROR_DEVICE, "NVIDIA's driver is too old: it lacks %s", symbols[i].symbol);
+        bool is_optional = symbols[i].offset == offsetof(Driver, encode_tensor_map); // from CUDA 12, for Hopper alone
+        if (!function && !is_optional)
+            return error_new(GPK_ERROR_DEVICE, "NVIDIA's driver is too old: it lacks %s", symbols[i].symbol);
         memcpy((char *)driver + symbols[i].offset, &function, sizeof function);
     }
     return DRIVER_CALL(driver, init, 0);

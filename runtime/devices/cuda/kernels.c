@@ -48,6 +48,10 @@ static gpk_error *load_kernels(Card *card, Program *program) {
         CudaFunction function = NULL;
         TRY(CARD_CALL(card, module_function, &function, program->module, program->code->kernels[i].name));
         program->kernels[i] = function;
+        // The host program never launches a kernel that wants more than this card has.
+        int bytes = program->code->kernels[i].dynamic_shared_bytes;
+        if (bytes && bytes <= card->base.shared_limit)
+            TRY(CARD_CALL(card, function_set, function, DRIVER_DYNAMIC_SHARED, bytes));
     }
     return NULL;
 }

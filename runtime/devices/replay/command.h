@@ -13,6 +13,7 @@ typedef struct {
     int threads;
     int argument_count;
     const Slot *arguments;
+    int shared_bytes; // dynamic ones
 } Command;
 
 // The arguments of a clear or a copy.
@@ -31,7 +32,7 @@ static inline void command_keep(KeptCommand *kept, const Command *command) {
     kept->command.arguments = memcpy(kept->arguments, command->arguments, command->argument_count * sizeof(Slot));
 }
 
-// The kernel fixes the numbers of threads and of arguments.
+// The kernel fixes the numbers of threads, of arguments and of shared bytes.
 static inline bool command_equals(const Command *a, const Command *b) {
     return a->kind == b->kind && a->kernel == b->kernel && a->blocks == b->blocks &&
            memcmp(a->arguments, b->arguments, a->argument_count * sizeof(Slot)) == 0;

@@ -104,7 +104,30 @@ static void check_history(const Request *request, const Access *access, Shadow *
         fault(request, "uninitialised memory", "");
 }
 
+static inline Access check(const Request *request) {
+    Block *block = request->thread->block;
+    check_form(request);
+    Region *region = find_region(request);
+    Access access = {region, region_offset(region, request->address), request->bytes, request->kind,
+                     make_stamp(request)};
+    check_history(request, &access,
+                  region == &block->shared ? &block->shared_shadow : &request->thread->grid->global_shadow);
+    return access;
+}
+
+void access_check(Thread *thread, void *address, uint32_t bytes, AccessKind kind, uint64_t point) {
+    check(&(Request){thread, (uintptr_t)address, bytes, kind, point});
+}
+
 // ---- Counts ----
+
+void access_by_engine(Thread *thread, void *address, uint32_t bytes, uint64_t point) {
+    Access access = check(&(Request){thread, (uintptr_t)address, bytes, ACCESS_LOAD, point});
+    gpk_counts *counts = &thread->grid->counts;
+    counts->bytes_read += bytes;
+    counts->sector_bytes += bytes;
+    if (shadow_enter_sector(&access, thread->block->seat, thread->block->index)) counts->traffic_bytes += SECTOR_BYTES;
+}
 
 // Putting lanes together takes up to a fifth of a run, so it is done only for a launch whose counts are wanted.
 static inline void log_in_warp(const Request *request, bool is_shared) {
@@ -141,12 +164,8 @@ void access_perform(SimThread *view, void *address, uint32_t bytes, uint32_t kin
         grid_yield(grid);
     }
     Request request = {thread, (uintptr_t)address, bytes, kind, point};
-    check_form(&request);
-    Region *region = find_region(&request);
-    Access access = {region, region_offset(region, request.address), bytes, kind, make_stamp(&request)};
-    bool is_shared = region == &thread->block->shared;
-    check_history(&request, &access, is_shared ? &thread->block->shared_shadow : &grid->global_shadow);
-    if (is_shared)
+    Access access = check(&request);
+    if (access.region == &thread->block->shared)
         log_in_warp(&request, true);
     else
         count_global(&request, &access);

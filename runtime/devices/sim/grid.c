@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const SimTable table = {access_perform,       meeting_barrier, meeting_fence,
-                               meeting_warp_barrier, meeting_shuffle, meeting_ballot};
+static const SimTable table = {access_perform,  meeting_barrier, meeting_fence, meeting_warp_barrier,
+                               meeting_shuffle, meeting_ballot,  tensor_perform};
 
 // ---- Blocks ----
 
@@ -25,8 +25,19 @@ static void start_warp(Grid *grid, Block *block, int index) {
     turn_wake(grid, warp);
 }
 
+static int64_t all_shared_bytes(const KernelDescriptor *kernel) {
+    return kernel->dynamic_shared_bytes ? dynamic_shared_start(kernel) + kernel->dynamic_shared_bytes
+                                        : kernel->shared_bytes;
+}
+
+static void forget_tensor_state(Block *block) {
+    free(block->tensor);
+    block->tensor = NULL;
+}
+
 // Gives an empty seat to the next block, if there is one.
 static void start_block(Grid *grid, Block *block) {
+    forget_tensor_state(block);
     if (!grid->unstarted_blocks) return;
     grid->unstarted_blocks--;
     block->index = grid->next_block;
@@ -35,7 +46,7 @@ static void start_block(Grid *grid, Block *block) {
     block->arrived_threads = 0;
     block->meeting = (Meeting){0};
     block->time = grid->order.tick;
-    block->shared.bytes = grid->launch->kernel->shared_bytes;
+    block->shared.bytes = all_shared_bytes(grid->launch->kernel);
     region_forget(&block->shared);
     shadow_forget(&block->shared_shadow);
     for (int i = 0; i < grid->warp_count; i++) start_warp(grid, block, i);
@@ -78,6 +89,7 @@ void grid_yield(Grid *grid) {
 
 static void end_thread(Grid *grid, Thread *thread) {
     meeting_leave(thread);
+    tensor_leave(thread);
     turn_suspend(thread);
     if (grid->counts.depth < thread->depth) grid->counts.depth = thread->depth;
     grid->watch.progressed = true;
@@ -131,6 +143,7 @@ static void abandon_threads(Grid *grid) {
     grid->idle_count = grid->runnable_count = 0;
     for (Block *block = grid->blocks; block < grid->blocks + RESIDENT_BLOCKS; block++) {
         block->live_threads = 0;
+        forget_tensor_state(block);
         for (int i = 0; i < MAX_WARPS; i++) tally_free_log(&block->warps[i].log);
     }
 }
@@ -150,6 +163,8 @@ static gpk_error *check_limits(const Machine *machine, const Launch *launch) {
     const KernelDescriptor *kernel = launch->kernel;
     TRY(check_limit(kernel, "threads in a block", kernel->threads, 1, machine->max_threads));
     TRY(check_limit(kernel, "bytes of shared memory", kernel->shared_bytes, 0, machine->max_shared_bytes));
+    TRY(check_limit(kernel, "bytes of shared memory, with the dynamic ones", all_shared_bytes(kernel), 0,
+                    machine->max_dynamic_shared_bytes));
     return check_limit(kernel, "blocks", launch->blocks, 1, machine->max_blocks);
 }
 
@@ -196,7 +211,7 @@ Grid *grid_new(const Machine *machine, const Heap *heap, uint64_t seed) {
     grid->running = &grid->host;
     for (int seat = 0; seat < RESIDENT_BLOCKS; seat++) {
         grid->blocks[seat].seat = seat;
-        if (region_open(&grid->blocks[seat].shared, machine->max_shared_bytes)) continue;
+        if (region_open(&grid->blocks[seat].shared, machine->max_dynamic_shared_bytes)) continue;
         grid_free(grid);
         return NULL;
     }

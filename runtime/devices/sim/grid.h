@@ -4,6 +4,7 @@
 //   turn.c       chooses the thread that runs next
 //   access.c     checks and counts what kernels do to memory
 //   meeting.c    barriers, shuffles, ballots and fences
+//   tensor*.c    tensor cores, as tensor.h lists them
 //   deadlock.c   tells waiting from waiting for ever
 #pragma once
 #include "devices/device.h"
@@ -11,12 +12,13 @@
 #include "devices/sim/heap.h"
 #include "devices/sim/shadow.h"
 #include "devices/sim/tally.h"
+#include "devices/sim/tensor.h"
 
 typedef struct Grid Grid;
 typedef struct Block Block;
 typedef struct Warp Warp;
 
-typedef struct {
+typedef struct Thread {
     SimThread view;
     Grid *grid;
     Block *block;
@@ -27,7 +29,7 @@ typedef struct {
     Clock clock;
 } Thread;
 
-typedef enum { MEETING_BARRIER, MEETING_WARP_BARRIER, MEETING_SHUFFLE, MEETING_BALLOT } MeetingKind;
+typedef enum { MEETING_BARRIER, MEETING_WARP_BARRIER, MEETING_SHUFFLE, MEETING_BALLOT, MEETING_MATRICES } MeetingKind;
 
 // Where the threads of a warp or a block wait for each other.
 typedef struct {
@@ -62,6 +64,7 @@ struct Block {
     Stamp time;
     Region shared;
     Shadow shared_shadow;
+    TensorBlock *tensor; // NULL until the block uses tensor cores
     uint64_t idle_atomics;
     Warp warps[MAX_WARPS];
     Thread threads[MAX_THREADS];
@@ -134,6 +137,11 @@ void grid_yield(Grid *grid);
 _Noreturn void grid_fault(Grid *grid, uint64_t point, const char *format, ...) __attribute__((format(printf, 3, 4)));
 _Noreturn void grid_out_of_memory(Grid *grid);
 
+// Where it begins within the block's shared memory. A swizzle repeats after 1024 bytes.
+static inline int64_t dynamic_shared_start(const KernelDescriptor *kernel) {
+    return (kernel->shared_bytes + INT64_C(1023)) / 1024 * 1024;
+}
+
 static inline uint32_t point_number(uint64_t point) { return (uint32_t)point; }
 static inline uint32_t point_line(uint64_t point) { return (uint32_t)(point >> 32); }
 
@@ -162,11 +170,16 @@ static inline bool turn_is_over(Turn *turn, AccessKind kind) {
 // ---- access.c and meeting.c: the SimTable ----
 
 void access_perform(SimThread *view, void *address, uint32_t bytes, uint32_t kind, uint64_t point);
+// These let no other thread run. The first counts nothing, and the second is a load of global memory in whole sectors.
+void access_check(Thread *thread, void *address, uint32_t bytes, AccessKind kind, uint64_t point);
+void access_by_engine(Thread *thread, void *address, uint32_t bytes, uint64_t point);
 void meeting_barrier(SimThread *view, uint64_t point);
 void meeting_fence(SimThread *view, uint64_t point);
 void meeting_warp_barrier(SimThread *view, uint64_t point);
 uint32_t meeting_shuffle(SimThread *view, uint32_t word, uint32_t from_lane, uint64_t point);
 uint64_t meeting_ballot(SimThread *view, uint32_t vote, uint64_t point);
+// The lanes of a warp wait for each other, as at a shuffle.
+void meeting_of_matrices(Thread *thread, uint64_t point);
 // The thread exits, which is a fault if others wait for it.
 void meeting_leave(Thread *thread);
 

@@ -10,6 +10,7 @@ typedef struct {
     int lanes;             // in a warp; a power of two
     int banks, bank_bytes; // of shared memory; powers of two
     int max_threads, max_shared_bytes;
+    int max_dynamic_shared_bytes; // with the others counted in
     int64_t max_blocks;
 } Machine;
 

@@ -4,10 +4,8 @@
 #include <inttypes.h>
 
 static const char *const names[] = {
-    [MEETING_BARRIER] = "barrier",
-    [MEETING_WARP_BARRIER] = "warp barrier",
-    [MEETING_SHUFFLE] = "shuffle",
-    [MEETING_BALLOT] = "ballot",
+    [MEETING_BARRIER] = "barrier", [MEETING_WARP_BARRIER] = "warp barrier",   [MEETING_SHUFFLE] = "shuffle",
+    [MEETING_BALLOT] = "ballot",   [MEETING_MATRICES] = "matrix instruction",
 };
 
 static _Noreturn void fault_divergence(Thread *thread, const Meeting *meeting, MeetingKind kind, uint64_t point) {
@@ -110,6 +108,11 @@ void meeting_fence(SimThread *view, uint64_t point) {
 static void wait_for_warp(Thread *thread) {
     if (turn_suspend(thread)) release_warp(thread->grid, thread->warp);
     grid_yield(thread->grid);
+}
+
+void meeting_of_matrices(Thread *thread, uint64_t point) {
+    attend(thread, &thread->warp->meeting, MEETING_MATRICES, point);
+    wait_for_warp(thread);
 }
 
 // As on the hardware, only the low bits of `from_lane` count.

@@ -18,6 +18,7 @@ static const Machine h100 = {
     .bank_bytes = 4,
     .max_threads = 1024,
     .max_shared_bytes = 48 << 10,
+    .max_dynamic_shared_bytes = 227 << 10,
     .max_blocks = INT32_MAX,
 };
 
@@ -51,6 +52,7 @@ static gpk_error *open_machine(const Machine *machine, Device **device) {
     snprintf(base->target, sizeof base->target, "%s", machine->target);
     base->memory_bytes = machine->memory_bytes;
     base->processors = machine->processors;
+    base->shared_limit = machine->max_dynamic_shared_bytes;
     return NULL;
 }
 
@@ -67,6 +69,18 @@ static void sim_close(Device *device) {
 
 static gpk_error *sim_launch(Device *device, const Launch *launch) {
     return grid_run(((Simulator *)device)->grid, launch);
+}
+
+static gpk_error *sim_map_matrix(Device *device, const Matrix *matrix, void *map) {
+    (void)device;
+    if (matrix->rows - 1 >= INT32_MAX || matrix->columns - 1 >= INT32_MAX || matrix->columns % 8 ||
+        matrix->box_rows - 1 >= 256)
+        return error_new(GPK_ERROR_PROGRAM,
+                         "the copy engine cannot read a matrix of %" PRIu64 " x %" PRIu64 " in boxes of %" PRIu64
+                         " rows",
+                         matrix->rows, matrix->columns, matrix->box_rows);
+    memcpy(map, matrix, sizeof *matrix);
+    return NULL;
 }
 
 // ---- Memory, as the host sees it ----
@@ -153,6 +167,7 @@ const DeviceKind sim_device = {
     .load = host_load,
     .unload = host_unload,
     .launch = sim_launch,
+    .map_matrix = sim_map_matrix,
     .flush = host_wait,
     .wait = host_wait,
     .start_timer = host_start_timer,

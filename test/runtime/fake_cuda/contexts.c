@@ -68,6 +68,7 @@ CudaResult cuDeviceGetAttribute(int *value, unsigned attribute, int handle) {
     case 16: *value = 132; return 0;
     case 75: *value = card(handle)->capability / 10; return 0;
     case 76: *value = card(handle)->capability % 10; return 0;
+    case 97: *value = shared_limit(card(handle)->capability); return 0;
     }
     misuse("the attribute %u is unknown", attribute);
 }

@@ -66,6 +66,10 @@ struct CUctx_st {
     struct Graph *capture;  // the one in progress
 };
 
+static inline int shared_limit(int capability) {
+    return (capability == 90 || capability == 100 ? 227 : capability == 80 ? 163 : capability == 75 ? 64 : 99) * 1024;
+}
+
 CudaContext current_context(void);
 // The capture in progress in the current context, if there is one of each.
 struct Graph *current_capture(void);

@@ -66,6 +66,36 @@ CudaResult cuModuleGetFunction(CudaFunction *function, CudaModule module, const 
     misuse("the PTX has no kernel `%s`", name);
 }
 
+// ---- Dynamic shared memory ----
+
+enum { MOST_ALLOWANCES = 64 };
+
+static struct {
+    CudaFunction function;
+    unsigned bytes;
+} allowances[MOST_ALLOWANCES];
+
+CudaResult cuFuncSetAttribute(CudaFunction function, unsigned attribute, int value) {
+    static int count;
+    BEGIN();
+    object_find(MODULE, function, 1);
+    REQUIRE(attribute == 8, "the attribute %u is unknown", attribute);
+    REQUIRE(value >= 0 && value <= shared_limit(current_context()->capability), "no block has %d bytes", value);
+    allowances[count % MOST_ALLOWANCES].function = function;
+    allowances[count++ % MOST_ALLOWANCES].bytes = value;
+    return 0;
+}
+
+// A kernel gets exactly what it was allowed, or nothing if it was allowed nothing.
+static void check_shared_bytes(const char *header, unsigned bytes) {
+    bool is_allowed = false;
+    for (int i = 0; i < MOST_ALLOWANCES; i++)
+        is_allowed |= allowances[i].function == (CudaFunction)header && allowances[i].bytes == bytes;
+    const char *end = strstr(header, "\n}\n");
+    REQUIRE(end && after(header, end, "dynamic_shared") ? is_allowed : bytes == 0,
+            "the kernel may not have %u bytes of dynamic shared memory", bytes);
+}
+
 // ---- Launching ----
 
 typedef struct {
@@ -141,7 +171,7 @@ CudaResult cuLaunchKernel(CudaFunction function, unsigned grid_x, unsigned grid_
     object_find(MODULE, header, 1);
     REQUIRE(grid_x >= 1 && grid_x <= INT32_MAX, "a grid cannot have %u blocks", grid_x);
     REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1, "gpk's kernels have one dimension");
-    REQUIRE(shared_bytes == 0, "gpk's kernels use no dynamic shared memory");
+    check_shared_bytes(header, shared_bytes);
     REQUIRE(!parameters && extra && (uintptr_t)extra[0] == 1 && (uintptr_t)extra[2] == 2 && !extra[4],
             "the parameters are not one buffer and its size");
     size_t bytes = *(size_t *)extra[3];
