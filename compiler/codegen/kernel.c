@@ -78,6 +78,7 @@ static void describe_pointers(Emitter *e, const Op *op, Values inputs) {
         LLVMAttributeIndex place = i + 2;
         bool is_written = op_any(op, writes_through, input);
         attribute_add(e->function, place, "align", 16);
+        if (op->kernel->keeps_loads_in_place) continue; // ptxas moves `ld.global.nc` past barriers
         if (!is_written || !threads_meet) attribute_add(e->function, place, "noalias", 0);
         if (is_written) continue;
         attribute_add(e->function, place, "readonly", 0);

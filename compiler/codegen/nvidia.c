@@ -1,4 +1,5 @@
 // Kernels for NVIDIA's GPUs, as PTX.
+#include "analysis/floats.h"
 #include "codegen/backend.h"
 #include "codegen/ptx.h"
 #include "codegen/tensor.h"
@@ -108,6 +109,8 @@ static LLVMValueRef scalar(Emitter *e, const Op *op) {
         [OP_NATIVE_RECIPROCAL] = "llvm.nvvm.rcp.approx.ftz.f",
         [OP_NATIVE_RSQRT] = "llvm.nvvm.rsqrt.approx.f",
     };
+    if (op->opcode == OP_NATIVE_RSQRT && float_is_never_small(op_operand(op, 0))) // three instructions fewer
+        return emit_intrinsic(e, "llvm.nvvm.rsqrt.approx.ftz.f", registers_of(e, op->operands));
     if (natives[op->opcode]) return emit_intrinsic(e, natives[op->opcode], registers_of(e, op->operands));
     if (op->opcode == OP_MULTIPLY_HIGH && value_scalar(op_result(op)) == U32) // or LLVM would multiply 64 bits
         return emit_intrinsic(e, "llvm.nvvm.mulhi.ui", registers_of(e, op->operands));

@@ -59,6 +59,7 @@ typedef struct {
     int threads;         // in each block
     int resident_blocks; // how many should fit on a multiprocessor at once, or 0 for no wish
     bool needs_valid_input;
+    bool keeps_loads_in_place; // its loads run ahead of their use on purpose, so no back end may move them down
 } KernelInfo;
 
 typedef struct {

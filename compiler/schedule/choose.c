@@ -1,5 +1,5 @@
 // Which schedule each parallel op gets.
-#include "schedule/schedules.h"
+#include "schedule/tiles.h"
 
 #include "analysis/work.h"
 
@@ -19,6 +19,7 @@ static bool share_buffer(Host *host, const Op *map) {
 static void schedule_map(Host *host, const Op *map, bool is_tuned) {
     if (share_buffer(host, map)) return;
     host_allocate_results(host, map, NO_VALUES);
+    if (is_tuned && (schedule_contraction(host, map) || schedule_pairs(host, map))) return;
     if (is_tuned && (schedule_rows(host, map) || schedule_transposed(host, map) || schedule_elementwise(host, map)))
         return;
     schedule_general_map(host, map);

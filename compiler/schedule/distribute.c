@@ -10,11 +10,15 @@
 
 #include "analysis/work.h"
 #include "schedule/arithmetic.h"
-#include "schedule/host.h"
+#include "schedule/tiles.h"
 
 enum {
     MOST_WEIGHT = 2000,     // of a map that is built in several forms
     SHORT_ROW = 16,         // up to which one thread does well
+    BLOCK_STEP = 8,         // elements that each thread of a block takes at once
+    THINNEST = 16,          // side of a contraction, below which its tiles would be mostly empty
+    TILED_STEP = 256,       // of a tiled reduction: a part is a multiple of it
+    LONGEST_SUM = 1 << 16,  // that a tile keeps as one running total
     LONG_ROW = 8192,        // from which a row is worth more than one block
     ROWS_OF_LAUNCHES = 512, // elements that one thread gets through in the time of a row's launches
 };
@@ -33,6 +37,7 @@ typedef struct {
     const Op *map;
     Rows rows;
     Value *count, *length, *threads; // rows; the longest phase whose size the host knows; threads on the device
+    Cut cut;                         // for a tiled form
 } Nest;
 
 typedef Values (*Way)(const Nest *nest);
@@ -58,7 +63,11 @@ static Values by_teams(const Nest *nest) { return fission_keep(nest->r, nest->ma
 static Values by_few_lanes(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_RAGGED); }
 
 static Values in_parts(const Nest *nest) {
-    return fission_split(nest->r, nest->map, &nest->rows, nest->distributor->target, nest->threads);
+    Builder *b = nest->r->b;
+    int team = nest->rows.reads_rows ? nest->distributor->target->block_threads : 1;
+    Cut cut = {over(b, nest->threads, scaled(b, nest->count, team)), team > 1 ? team * BLOCK_STEP : SHORT_ROW,
+               team > 1 ? ROWS_BLOCK : ROWS_THREAD};
+    return fission_split(nest->r, nest->map, &nest->rows, cut);
 }
 
 static Values by_phases(const Nest *nest) { return fission_separate(nest->r, nest->map, &nest->rows); }
@@ -112,6 +121,74 @@ static Values for_teams(const Nest *nest) {
                   rows->reads_rows ? by_teams : by_threads);
 }
 
+// ---- Maps whose reads can be reused ----
+
+static Value *count_of(const Nest *nest, Values indices) {
+    Value *count = number(nest->r->b, 1);
+    LIST_EACH (index, indices) count = times(nest->r->b, count, rewrite_value(nest->r, index_size(index)));
+    return count;
+}
+
+static Values tiled_whole(const Nest *nest) {
+    return fission_keep(nest->r, nest->map, nest->cut.form == ROWS_PAIRS ? ROWS_PAIRS : ROWS_TILED);
+}
+
+static Values tiled_in_parts(const Nest *nest) { return fission_split(nest->r, nest->map, &nest->rows, nest->cut); }
+
+static Values tiled(const Nest *nest) {
+    Builder *b = nest->r->b;
+    return choose(nest, unless_forced(nest, below(b, number(b, 1), nest->cut.parts), "parts", "whole"), tiled_in_parts,
+                  tiled_whole);
+}
+
+// Parts give more blocks where there are too few, and keep a long sum of floats from stalling.
+static Cut cut_for_tiles(const Nest *nest, Value *blocks, int blocks_each, RowForm form) {
+    Builder *b = nest->r->b;
+    Value *to_fill = over(b, scaled(b, build_processors(b), blocks_each), blocks);
+    Value *parts = least(b, to_fill, over(b, nest->length, number(b, TILED_STEP)));
+    if (form_is_forced(nest->distributor->options, "parts")) parts = number(b, 3);
+    return (Cut){most(b, parts, over_rounded_up(b, nest->length, number(b, LONGEST_SUM))), TILED_STEP, form};
+}
+
+static Values for_contraction(Nest *nest, const Contraction *contraction) {
+    enum { SMALL_TILE = 32 * 64 };
+    Builder *b = nest->r->b;
+    Value *thinnest = least(b, count_of(nest, contraction->rows), count_of(nest, contraction->columns));
+    nest->cut = cut_for_tiles(nest, over_rounded_up(b, nest->count, number(b, SMALL_TILE)), 1, ROWS_TILED_PARTS);
+    Value *is_wide = at_most(b, number(b, THINNEST), thinnest);
+    if (contraction->across) // its blocks only divide the rows
+        is_wide = both(b, is_wide,
+                       either(b, below(b, nest->length, number(b, LONG_ROW)),
+                              below(b, scaled(b, build_processors(b), 16), nest->count)));
+    value_noted(is_wide, "the rows and the columns are both many enough for tiles");
+    return choose(nest, unless_forced(nest, is_wide, "tiles", "thin"), contraction->across ? tiled_whole : tiled,
+                  for_teams);
+}
+
+static Values for_pairs(Nest *nest, const Pairs *pairs) {
+    Builder *b = nest->r->b;
+    Values space = rewrite_values(nest->r, op_space(nest->map));
+    Value *tile = number(b, pairs_tile(pairs)), *width = space.items[space.count - 1];
+    nest->cut = cut_for_tiles(nest, over_rounded_up(b, nest->count, tile), pairs->windows.count ? 2 : 16, ROWS_PAIRS);
+    Value *is_wide = both(b, at_most(b, tile, scaled(b, width, 4)),
+                          at_most(b, number(b, pairs->windows.count ? 4 : THINNEST), nest->length));
+    value_noted(is_wide, "the map and the reduction are both long enough for tiles");
+    return choose(nest, unless_forced(nest, is_wide, "tiles", "thin"), tiled, for_teams);
+}
+
+static Values for_tiles_or_teams(Nest *nest) {
+    const Distributor *distributor = nest->distributor;
+    Contraction contraction;
+    Pairs pairs;
+    if (distributor->options->no_tile || nest->rows.is_ragged) return for_teams(nest);
+    if (contraction_study(nest->r->from, nest->map, &contraction) &&
+        contraction_fits(distributor->target, &contraction))
+        return for_contraction(nest, &contraction);
+    if (pairs_study(nest->r->from, distributor->integers, nest->map, &pairs) && pairs_fit(&pairs))
+        return for_pairs(nest, &pairs);
+    return for_teams(nest);
+}
+
 // ---- Other maps ----
 
 static Value *is_worth_separating(const Nest *nest) {
@@ -148,7 +225,7 @@ static Values distribute_map(Nest *nest) {
     if (op_size(nest->map) > MOST_WEIGHT) return by_threads(nest);
     if (rows->suits_teams) {
         LIST_EACH (phase, rows->phases) measure_phase(phase, nest);
-        return for_teams(nest);
+        return for_tiles_or_teams(nest);
     }
     op_any(nest->map, measure_phase, nest);
     if (fission_can_separate(nest->map, rows))

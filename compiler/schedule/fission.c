@@ -8,11 +8,6 @@
 #include "analysis/work.h"
 #include "schedule/arithmetic.h"
 
-enum {
-    FEWEST_FOR_A_THREAD = 16, // elements of a part, so that the partial results are few beside them
-    BLOCK_STEP = 8,           // elements that each thread of a block takes at once
-};
-
 static const char between_phases[] = "stored because one step is done for all rows before the next";
 
 typedef struct {
@@ -155,6 +150,7 @@ Values fission_separate(Rewriter *r, const Op *map, const Rows *rows) {
 
 typedef struct {
     Value *parts, *share;
+    RowForm form;
     bool parts_are_last; // among the axes of the partial results, so that neighbouring blocks read neighbours
     Values partials;
 } Split;
@@ -171,8 +167,7 @@ static void reduce_parts(const Fission *fission, const Op *reduce, Split *split)
     Rewriter *r = fission->r;
     Builder *b = r->b;
     int axes = fission->space.count;
-    Values indices = open_map(b, with_part(split, r->from->arena, fission->space, split->parts),
-                              split->parts_are_last ? ROWS_BLOCK : ROWS_THREAD);
+    Values indices = open_map(b, with_part(split, r->from->arena, fission->space, split->parts), split->form);
     replay_before(fission, values_slice(indices, !split->parts_are_last, axes), reduce);
     Values space = rewrite_values(r, op_space(reduce));
     Value *first = times(b, indices.items[split->parts_are_last ? axes : 0], split->share);
@@ -196,26 +191,23 @@ static Values combine_parts(const Fission *fission, const Op *reduce, const Spli
     return indices;
 }
 
-static Split plan_split(const Fission *fission, const Op *reduce, bool reads_rows, const Target *target,
-                        Value *threads) {
+static Split plan_split(const Fission *fission, const Op *reduce, Cut cut) {
     Builder *b = fission->r->b;
-    Value *length = most(b, product_of(b, rewrite_values(fission->r, op_space(reduce))), number(b, 0));
-    Value *workers = scaled(b, product_of(b, fission->space), reads_rows ? target->block_threads : 1);
-    Value *step = number(b, reads_rows ? target->block_threads * BLOCK_STEP : FEWEST_FOR_A_THREAD);
-    Value *steps =
-        over_rounded_up(b, over_rounded_up(b, length, step), most(b, over(b, threads, workers), number(b, 1)));
+    Value *length = most(b, product_of(b, rewrite_values(fission->r, op_space(reduce))), number(b, 0)),
+          *step = number(b, cut.step);
+    Value *steps = over_rounded_up(b, over_rounded_up(b, length, step), most(b, cut.parts, number(b, 1)));
     Value *share = times(b, most(b, steps, number(b, 1)), step);
-    return (Split){over_rounded_up(b, length, share), share, reads_rows};
+    return (Split){over_rounded_up(b, length, share), share, cut.form, cut.form == ROWS_BLOCK};
 }
 
-Values fission_split(Rewriter *r, const Op *map, const Rows *rows, const Target *target, Value *threads) {
+Values fission_split(Rewriter *r, const Op *map, const Rows *rows, Cut cut) {
     Fission fission = start(r, map);
     bool makes_items = false;
     LIST_EACH (phase, rows->phases) makes_items |= phase->opcode == OP_MAP;
     LIST_EACH (phase, rows->phases) {
         if (phase->opcode != OP_REDUCE) continue;
         r->b->position = phase->position;
-        Split split = plan_split(&fission, phase, rows->reads_rows, target, threads);
+        Split split = plan_split(&fission, phase, cut);
         reduce_parts(&fission, phase, &split);
         Values indices = combine_parts(&fission, phase, &split);
         if (!makes_items && !is_stored(rows, phase)) {

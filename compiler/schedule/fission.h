@@ -2,7 +2,6 @@
 #pragma once
 #include "ir/rewrite.h"
 #include "schedule/rows.h"
-#include "schedule/target.h"
 
 // The map as it is, in one of its forms.
 Values fission_keep(Rewriter *r, const Op *map, RowForm form);
@@ -11,8 +10,15 @@ Values fission_keep(Rewriter *r, const Op *map, RowForm form);
 bool fission_can_separate(const Op *map, const Rows *rows);
 Values fission_separate(Rewriter *r, const Op *map, const Rows *rows);
 
-// As that, for a map that suits teams, with each reduction cut into parts that together fill `threads` threads.
-Values fission_split(Rewriter *r, const Op *map, const Rows *rows, const Target *target, Value *threads);
+// How to cut a reduction: into about `parts` parts, each a multiple of `step` long, which a map of this form takes.
+typedef struct {
+    Value *parts;
+    int step;
+    RowForm form;
+} Cut;
+
+// As that, for a map that suits teams, with each reduction cut into parts.
+Values fission_split(Rewriter *r, const Op *map, const Rows *rows, Cut cut);
 
 // One row after another on the host, so that each row's own parallel ops get the whole device.
 Values fission_serialise(Rewriter *r, const Op *map);

@@ -22,6 +22,9 @@ static const FormInfo forms[] = {
     {"thin"},
     {"lines", "there are enough lines to fill the device"},
     {"look-back"},
+    {"large-tile"},
+    {"medium-tile"},
+    {"small-tile"},
 };
 
 static const FormInfo *find_form(const char *name) {

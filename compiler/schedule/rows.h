@@ -5,11 +5,14 @@
 
 typedef enum {
     ROWS_UNDECIDED,
-    ROWS_THREAD, // the general schedule
-    ROWS_TEAM,   // from one lane to a whole block for each row, as the host finds best
-    ROWS_RAGGED, // a few lanes for each of many rows that differ in length
-    ROWS_BLOCK,  // a block for each row, which is a part of a longer one
-    ROWS_SHORT,  // a team that keeps the row in registers across its phases, with more of them for longer rows
+    ROWS_THREAD,      // the general schedule
+    ROWS_TILED,       // a contraction
+    ROWS_TILED_PARTS, // one whose first axis numbers the parts of a longer reduction
+    ROWS_PAIRS,       // all pairs, or a window
+    ROWS_TEAM,        // from one lane to a whole block for each row, as the host finds best
+    ROWS_RAGGED,      // a few lanes for each of many rows that differ in length
+    ROWS_BLOCK,       // a block for each row, which is a part of a longer one
+    ROWS_SHORT,       // a team that keeps the row in registers across its phases, with more of them for longer rows
     ROWS_MEDIUM,
     ROWS_LONG,
 } RowForm;
