@@ -16,9 +16,11 @@ typedef struct {
     const Region *region;
 } Known;
 
+typedef LIST(Known) KnownList; // from the outermost open region inwards
+
 typedef struct {
     FusionPlan plan;
-    LIST(Known) * known;  // by the id of the producer
+    KnownList *known;     // by the id of the producer
     const Table **tables; // likewise
 } Fuser;
 
@@ -100,11 +102,12 @@ static Value *element_of(Rewriter *r, const Value *array, Values indices) {
     Fuser *fuser = r->context;
     if (!array->op || !fuser->plan.verdicts[array->op->id].is_fused)
         return build_index(r->b, rewrite_value(r, array), indices);
-    LIST_EACH (known, fuser->known[array->op->id])
-        if (known.array == array && values_equal(known.indices, indices) && region_encloses(known.region, r->b->region))
-            return known.element;
+    KnownList *list = &fuser->known[array->op->id];
+    while (list->count && !region_encloses(list->items[list->count - 1].region, r->b->region)) list->count--;
+    LIST_EACH (known, *list)
+        if (known.array == array && values_equal(known.indices, indices)) return known.element;
     Value *element = compute_element(r, array, indices);
-    LIST_PUSH(r->from->arena, fuser->known[array->op->id], (Known){array, indices, element, r->b->region});
+    LIST_PUSH(r->from->arena, *list, (Known){array, indices, element, r->b->region});
     return element;
 }
 
@@ -149,7 +152,7 @@ static bool visit(Rewriter *r, const Op *op) {
 
 static Function *fuse(const Function *function, FusionLevel level) {
     Fuser fuser = {fusion_plan(function, level)};
-    fuser.known = arena_allocate(function->arena, sizeof *fuser.known * (size_t)function->id_count);
+    fuser.known = ARENA_ARRAY(function->arena, KnownList, function->id_count);
     fuser.tables = ARENA_ARRAY(function->arena, const Table *, function->id_count);
     return rewrite_function(function, visit, &fuser);
 }

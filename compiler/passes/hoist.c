@@ -128,13 +128,16 @@ static bool visit(Rewriter *r, const Op *op) {
     if (hoister->has_left[op->id]) return true;
     if (!op_has(op, TRAIT_REPEATS)) return false;
 
-    bool is_ordered = !op_has(op, TRAIT_PARALLEL) && !region_outermost(op->parent, TRAIT_PARALLEL),
-         is_behind_a_check = false;
+    // The ops after a check rely on it. A loop that might never end also relies on those inside earlier ops.
+    bool is_ordered = !op_has(op, TRAIT_PARALLEL) && !region_outermost(op->parent, TRAIT_PARALLEL);
+    bool is_behind_a_check = false, may_have_failed = false;
     EACH_OP (inner, op->regions[0]) {
         r->b->position = inner->position;
-        hoister->has_left[inner->id] = try_hoist(r, op, inner, is_behind_a_check);
-        if (!hoister->has_left[inner->id])
-            is_behind_a_check |= is_ordered ? op_contains_trait(inner, TRAIT_EFFECT) : inner->opcode == OP_CHECK;
+        bool must_wait = is_behind_a_check || (may_have_failed && op_contains(inner, OP_LOOP));
+        hoister->has_left[inner->id] = try_hoist(r, op, inner, must_wait);
+        if (hoister->has_left[inner->id]) continue;
+        is_behind_a_check |= is_ordered ? op_contains_trait(inner, TRAIT_EFFECT) : inner->opcode == OP_CHECK;
+        may_have_failed |= op_contains(inner, OP_CHECK);
     }
     r->b->position = op->position;
     return false;
