@@ -9,6 +9,7 @@
 enum {
     VIEW_WEIGHT = 96,      // of index arithmetic, past which a view counts as work
     COPIED_WEIGHT = 400,   // the most code that all copies of one array's body may come to
+    REPEATED_WEIGHT = 5,   // of an element that is read many times: a tile computes it once, as it loads
     WEIGHT_FOR_A_BYTE = 8, // instructions that a GPU runs in the time that it moves one byte
     SELECTED_ITEMS = 8,    // of a `pack` from outside a kernel, past which a load beats a chain of selects
 };
@@ -208,9 +209,11 @@ static bool cannot_be_stored(const Op *op) {
 
 static bool is_cheaper_to_repeat(const Op *op, Cost cost, Readers readers) {
     if (cost.loops || (int64_t)cost.weight * readers.count > COPIED_WEIGHT) return false;
-    if (readers.repeats) return cost.weight <= 3 && cost.reads <= 1;
+
     int element = 0, count = readers.count + readers.gathers, each = cost.bytes * WEIGHT_FOR_A_BYTE + cost.weight;
     LIST_EACH (result, op->results) element += scalar_bytes(value_scalar(result));
+    if (readers.repeats)
+        return cost.weight <= REPEATED_WEIGHT && cost.reads <= 2 && cost.bytes <= (cost.reads > 1 ? element : 8);
     return (count - 1) * each <= (1 + count) * element * WEIGHT_FOR_A_BYTE;
 }
 

@@ -70,21 +70,17 @@ bool contraction_fits(const Target *target, const Contraction *contraction) {
 
 // ---- What becomes of a tile ----
 
+// A row or column past the edge has repeated the last, bit for bit, so it may store there too and needs no guard.
 static void store_tile(const Tile *tile, const Values *totals) {
     Kernel *k = tile->k;
-    Builder *b = k->b;
     const Op *map = tile->contraction->map;
-    const Side *rows = &tile->sides[ROWS], *columns = &tile->sides[COLUMNS];
-    for (int i = 0; i < tile->shape.thread[ROWS]; i++) {
-        for (int j = 0; j < tile->shape.thread[COLUMNS]; j++) {
-            Value *row = tile_position(tile, ROWS, i), *column = tile_position(tile, COLUMNS, j);
-            bind_position(k, rows->indices, row);
-            bind_position(k, columns->indices, column);
-            Values place = rewrite_values(&k->r, map->regions[0]->parameters);
-            tile_bind(tile, ROWS, row);
-            tile_bind(tile, COLUMNS, column);
-            finish_point(k, map, tile->contraction->reduce, *totals++, place,
-                         both(b, below(b, row, rows->count), below(b, column, columns->count)));
+    Place *results = places_of_results(k, map);
+    for (int i = 0; i < map->results.count; i++) results[i].ordering = ORDER_RACING;
+    for (int row = 0; row < tile->shape.thread[ROWS]; row++) {
+        tile_bind(tile, ROWS, tile_position(tile, ROWS, row));
+        for (int column = 0; column < tile->shape.thread[COLUMNS]; column++) {
+            tile_bind(tile, COLUMNS, tile_position(tile, COLUMNS, column));
+            finish_point(k, map, tile->contraction->reduce, *totals++, aim_point(k, map, results), NULL);
         }
     }
 }
@@ -100,11 +96,10 @@ static void fold_row(const Tile *tile, const Slice *element, const Operator *com
         Value *column = tile_position(tile, COLUMNS, j);
         tile_bind(tile, COLUMNS, column);
         Values own = slice_run(k, element, totals[j]);
-        total =
-            select_all(b, below(b, column, tile->sides[COLUMNS].count), j ? combine(combiner, total, own) : own, total);
+        total = select_all(b, tile_has(tile, COLUMNS, column), j ? combine(combiner, total, own) : own, total);
     }
     total = warp_reduce(combiner, total, number(b, tile->shape.lanes));
-    Value *slot = minus(b, tile_position(tile, ROWS, row), tile->sides[ROWS].first);
+    Value *slot = tile_position(tile, ROWS, row);
     when(b, is(b, tile->sides[COLUMNS].thread, 0));
     store_all(b, kept, slot, combine(combiner, load_all(b, ORDER_PLAIN, kept, slot), total));
     end_when(b);
@@ -130,11 +125,10 @@ static void fold_tiles(Tile *tile) {
     barrier(b);
     close_for(b, NO_VALUES);
 
-    Value *row = plus(b, tile->sides[ROWS].first, k->thread);
-    when(b, both(b, has_a_row, below(b, row, tile->sides[ROWS].count)));
-    bind_position(k, c->rows, row);
+    when(b, tile_has(tile, ROWS, k->thread));
+    tile_bind(tile, ROWS, k->thread);
     finish_point(k, c->map, c->across, load_all(b, ORDER_PLAIN, kept, k->thread),
-                 rewrite_values(&k->r, c->map->regions[0]->parameters), build_bool(b, true));
+                 aim_point(k, c->map, places_of_results(k, c->map)), NULL);
     end_when(b);
 }
 

@@ -45,6 +45,8 @@ Tile tile_start(Kernel *k, const Contraction *contraction, TileShape shape);
 // The thread's totals, row by row.
 Values *tile_compute(const Tile *tile);
 
-// The thread's `own`th row or column, which may lie past the end; and binding the indices to it, or else to the last.
+// The position in the tile of the thread's `own`th row or column; whether that lies within the array; and binding
+// the indices to it, or else to the last one that does.
 Value *tile_position(const Tile *tile, int side, int own);
+Value *tile_has(const Tile *tile, int side, Value *position);
 void tile_bind(const Tile *tile, int side, Value *position);

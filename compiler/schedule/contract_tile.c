@@ -96,13 +96,24 @@ static Value *position_of_slot(const Tile *tile, int side, Value *slot) {
 }
 
 Value *tile_position(const Tile *tile, int side, int own) {
+    return position_in_tile(tile, side, tile->sides[side].thread, number(tile->k->b, own));
+}
+
+// A position in the tile takes one register, where one in the array would take two.
+static Value *last_in_tile(const Tile *tile, int side) {
     Builder *b = tile->k->b;
-    return plus(b, tile->sides[side].first, position_in_tile(tile, side, tile->sides[side].thread, number(b, own)));
+    Value *left = minus(b, tile->sides[side].count, tile->sides[side].first);
+    return build_convert(b, U32, shifted(b, least(b, left, number(b, tile->shape.block[side])), -1));
+}
+
+Value *tile_has(const Tile *tile, int side, Value *position) {
+    return at_most(tile->k->b, build_convert(tile->k->b, U32, position), last_in_tile(tile, side));
 }
 
 void tile_bind(const Tile *tile, int side, Value *position) {
     Builder *b = tile->k->b;
-    bind_position(tile->k, tile->sides[side].indices, least(b, position, shifted(b, tile->sides[side].count, -1)));
+    Value *inside = least(b, build_convert(b, U32, position), last_in_tile(tile, side));
+    bind_position(tile->k, tile->sides[side].indices, plus(b, tile->sides[side].first, build_convert(b, I64, inside)));
 }
 
 // Where in a slab one of the elements lies that this thread moves.
@@ -149,7 +160,7 @@ static Share fetch(const Tile *tile, Value *start, Value *last) {
         share.pieces[side] = ARENA_ARRAY(k->arena, Values, piece_count(tile, side));
         for (int i = 0; i < piece_count(tile, side); i++) {
             Piece piece = piece_at(tile, side, i);
-            tile_bind(tile, side, plus(b, tile->sides[side].first, position_of_slot(tile, side, piece.slot)));
+            tile_bind(tile, side, position_of_slot(tile, side, piece.slot));
             bind_position(k, tile->contraction->reduce->regions[0]->parameters,
                           plus(b, start, last ? least(b, piece.step, last) : piece.step));
             share.pieces[side][i] = slice_run(k, &tile->sides[side].operands, NO_VALUES);

@@ -8,7 +8,7 @@
 // Element `i` of an array, in row-major order, is at `pointer[offset + i * stride]`.
 typedef struct {
     Value *pointer, *offset, *stride;
-    Ordering ordering; // of its loads
+    Ordering ordering; // of its accesses
 } Place;
 
 typedef struct {

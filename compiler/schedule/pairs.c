@@ -200,11 +200,11 @@ static void finish(const Sweep *sweep, Values totals) {
     for (int own = 0; own < each; own++) {
         Value *element = shifted(b, k->thread, own * THREADS);
         rewrite_bind(&k->r, sweep->index, plus(b, sweep->first, element));
-        Values place = rewrite_values(&k->r, map->regions[0]->parameters);
+        Place *items = aim_point(k, map, places_of_results(k, map));
         rewrite_bind(&k->r, sweep->index, plus(b, sweep->first, clamp_element(sweep, element)));
         Values total =
             exchange.count ? load_all(b, ORDER_PLAIN, exchange, element) : values_slice(totals, own * parts, parts);
-        finish_point(k, map, sweep->pairs->reduce, total, place,
+        finish_point(k, map, sweep->pairs->reduce, total, items,
                      below(b, build_convert(b, I32, element), build_convert(b, I32, sweep->valid)));
     }
 }
@@ -225,8 +225,9 @@ bool schedule_pairs(Host *host, const Op *map) {
         pairs.windows.count ? "window, as the reads slide along the map"
                             : "all pairs, as the reads do not vary along the map",
         shape.chunk, shape.each);
-    Kernel *k = kernel_open(
-        host, map, (Launch){pairs.windows.count ? "window" : "pairs", summary, product_of(b, grid), THREADS, 2, true});
+    Kernel *k = kernel_open(host, map,
+                            (Launch){pairs.windows.count ? "window" : "pairs", summary, product_of(b, grid), THREADS,
+                                     pairs.windows.count ? 0 : 2, true});
     Values corner = indices_at(b, grid, k->block);
     bind_position(k, batch, corner.items[0]);
     prepare_reduce(k, map, pairs.reduce);

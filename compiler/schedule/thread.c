@@ -106,7 +106,7 @@ static void lower_update(Kernel *k, const Op *op) {
 void thread_write_item(Kernel *k, Place to, const Value *item) {
     const Op *pack = value_op(item, OP_PACK);
     if (!value_is_array(item)) {
-        store(k->b, to.pointer, to.offset, rewrite_value(&k->r, item));
+        store_as(k->b, to.ordering, to.pointer, to.offset, rewrite_value(&k->r, item));
     } else if (pack && !k->places[item->id]) {
         for (int i = 0; i < pack->operands.count; i++)
             thread_write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));

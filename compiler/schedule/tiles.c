@@ -60,15 +60,18 @@ Values *load_neighbours(Kernel *k, Values arrays, Value *offset, int count) {
     return loaded;
 }
 
-void finish_point(Kernel *k, const Op *map, const Op *reduce, Values total, Values place, Value *is_inside) {
+Place *aim_point(Kernel *k, const Op *map, const Place *results) {
+    return thread_aim_items(k, map, rewrite_values(&k->r, map->regions[0]->parameters), results);
+}
+
+void finish_point(Kernel *k, const Op *map, const Op *reduce, Values total, const Place *items, Value *is_inside) {
     const Region *body = map->regions[0];
-    Place *items = thread_aim_items(k, map, place, places_of_results(k, map));
     rewrite_bind_all(&k->r, reduce->results, total);
     EACH_OP (op, body)
         if (op != reduce) rewrite_op(&k->r, op);
-    when(k->b, is_inside);
+    if (is_inside) when(k->b, is_inside);
     for (int i = 0; i < body->yields.count; i++) thread_write_item(k, items[i], body->yields.items[i]);
-    end_when(k->b);
+    if (is_inside) end_when(k->b);
 }
 
 int words_of(Values values) {

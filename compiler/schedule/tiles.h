@@ -28,9 +28,11 @@ void bind_position(Kernel *k, Values indices, Value *position);
 // `count` neighbours from each shared array, from an aligned `offset`, in as few accesses as can be.
 Values *load_neighbours(Kernel *k, Values arrays, Value *offset, int count);
 
-// Runs the body of `map` around its reduction, which came to `total`, at the indices that are bound. Where
-// `is_inside`, the items go to `place`: those indices again, or the same before they were clamped.
-void finish_point(Kernel *k, const Op *map, const Op *reduce, Values total, Values place, Value *is_inside);
+// Where the items of `map` go, at the indices that are bound.
+Place *aim_point(Kernel *k, const Op *map, const Place *results);
+// Runs the body of `map` around its reduction, which came to `total`, at the indices that are bound then. It writes
+// the items if `is_inside` holds or is NULL.
+void finish_point(Kernel *k, const Op *map, const Op *reduce, Values total, const Place *items, Value *is_inside);
 
 // The 32-bit registers that hold these.
 int words_of(Values values);
