@@ -35,6 +35,13 @@ const Op *use_within(Use use, const Region *region) {
     return op;
 }
 
+bool op_is_only_yielded(const Uses *uses, const Op *op) {
+    LIST_EACH (result, op->results)
+        LIST_EACH (use, uses_of(uses, result))
+            if (use.op || use.region != op->parent) return false;
+    return true;
+}
+
 bool use_overwrites(Use use) { return use.op && (use.op->opcode == OP_UPDATE || use.op->opcode == OP_SCATTER); }
 
 bool use_consumes(Use use) {

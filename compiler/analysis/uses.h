@@ -23,6 +23,9 @@ static inline UseList uses_of(const Uses *uses, const Value *value) { return use
 // The op of `region` that is or holds the use; NULL for a yield of `region` itself. `region` must enclose the use.
 const Op *use_within(Use use, const Region *region);
 
+// Whether its own region yields the results of `op`, and nothing else uses them.
+bool op_is_only_yielded(const Uses *uses, const Op *op);
+
 // Whether the use may overwrite the array in place, or hands it to a loop or out of a branch, where that may happen.
 bool use_consumes(Use use);
 // Whether it is the destination of an `update` or `scatter`.

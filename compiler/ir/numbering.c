@@ -101,17 +101,24 @@ static bool same_op(const Match *match, const Op *first, const Op *second) {
     return same_definitions(match, first->results, second->results);
 }
 
+static bool is_twin(Arena *arena, const Op *op, const Op *other) {
+    Match match = {op};
+    if (op->region_count)
+        match.twins = ARENA_ARRAY(arena, const Value *, op->results.items[op->results.count - 1]->id - op->id + 1);
+    return same_op(&match, op, other);
+}
+
+// A likely twin that is out of scope is forgotten, or an op that many branches repeat would take quadratic time.
 Op *numbering_find(Numbering *numbering, const Op *op, const Region *region) {
     uint64_t hash = hash_of(op);
-    for (Entry *entry = numbering->buckets[hash & (uint64_t)(numbering->bucket_count - 1)]; entry;
-         entry = entry->next) {
-        if (entry->hash != hash || (entry->op->parent && !region_encloses(entry->op->parent, region))) continue;
-        Match match = {op};
-        if (op->region_count) {
-            int span = op->results.items[op->results.count - 1]->id - op->id + 1;
-            match.twins = ARENA_ARRAY(numbering->arena, const Value *, span);
-        }
-        if (same_op(&match, op, entry->op)) return entry->op;
+    for (Entry **link = &numbering->buckets[hash & (uint64_t)(numbering->bucket_count - 1)]; *link;) {
+        Entry *entry = *link;
+        if (entry->hash == hash && entry->op->parent && !region_encloses(entry->op->parent, region))
+            *link = entry->next;
+        else if (entry->hash == hash && is_twin(numbering->arena, op, entry->op))
+            return entry->op;
+        else
+            link = &entry->next;
     }
     return NULL;
 }

@@ -15,15 +15,8 @@ typedef struct {
     Integers *integers; // of the old function
 } Flattener;
 
-static bool is_only_yielded(const Flattener *flattener, const Op *op) {
-    LIST_EACH (result, op->results)
-        LIST_EACH (use, uses_of(&flattener->uses, result))
-            if (use.op || use.region != op->parent) return false;
-    return true;
-}
-
 static bool makes_items(const Flattener *flattener, const Op *op) {
-    return (op->opcode == OP_MAP || op->opcode == OP_SCAN) && is_only_yielded(flattener, op);
+    return (op->opcode == OP_MAP || op->opcode == OP_SCAN) && op_is_only_yielded(&flattener->uses, op);
 }
 
 // A check on sizes is not repeated, since it must run even if there are no elements.

@@ -27,28 +27,25 @@ typedef struct {
 static Value *element_of(Rewriter *r, const Value *array, Values indices);
 static Value *compute_element(Rewriter *r, const Value *array, Values indices);
 
-// An item of a `map` or a branch. One that is made on the spot is never stored, since only one element is wanted.
-static Value *element_of_item(Rewriter *r, const Region *region, const Value *item, Values indices) {
+// One element of what a `map`'s body or a branch yields in the place of `array`. An item that is made on the spot is
+// never made as a whole, since only that element is wanted.
+static Value *element_of_item(Rewriter *r, const Region *region, const Value *array, Values indices) {
+    const Fuser *fuser = r->context;
+    rewrite_bind_all(r, region->parameters, indices);
+    EACH_OP (op, region)
+        if (op->opcode != OP_MAP || !op_is_only_yielded(&fuser->plan.uses, op)) rewrite_op(r, op);
+    const Value *item = region->yields.items[array->place];
+    indices = values_from(indices, region->parameters.count);
     if (indices.count == 0) return rewrite_value(r, item);
     return item->region == region && value_op(item, OP_MAP) ? compute_element(r, item, indices)
                                                             : element_of(r, item, indices);
 }
 
-static Value *element_of_map(Rewriter *r, const Value *array, Values indices) {
-    const Region *body = array->op->regions[0];
-    rewrite_ops(r, body, indices);
-    return element_of_item(r, body, body->yields.items[array->place], values_from(indices, body->parameters.count));
-}
-
 static Value *element_of_if(Rewriter *r, const Value *array, Values indices) {
     const Op *op = array->op;
     build_open_if(r->b, rewrite_value(r, op_operand(op, 0)));
-    rewrite_ops(r, op->regions[0], NO_VALUES);
-    build_next(r->b, VALUES(element_of_item(r, op->regions[0], op->regions[0]->yields.items[array->place], indices)));
-    rewrite_ops(r, op->regions[1], NO_VALUES);
-    return build_close(r->b,
-                       VALUES(element_of_item(r, op->regions[1], op->regions[1]->yields.items[array->place], indices)))
-        .items[0];
+    build_next(r->b, VALUES(element_of_item(r, op->regions[0], array, indices)));
+    return build_close(r->b, VALUES(element_of_item(r, op->regions[1], array, indices))).items[0];
 }
 
 // Finds the item by halves, from `start` among all items. Selects serve for scalars, which are at hand.
@@ -92,7 +89,7 @@ static Value *element_of_table(Rewriter *r, const Value *array, Values indices) 
 
 static Value *compute_element(Rewriter *r, const Value *array, Values indices) {
     const Op *op = array->op;
-    if (op->opcode == OP_MAP) return element_of_map(r, array, indices);
+    if (op->opcode == OP_MAP) return element_of_item(r, op->regions[0], array, indices);
     if (op->opcode == OP_IF) return element_of_if(r, array, indices);
     bool is_table = !value_is_constant(indices.items[0]) && array_is_table(array);
     return is_table ? element_of_table(r, array, indices) : choose_item(r, op->operands, 0, indices);
