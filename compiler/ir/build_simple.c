@@ -29,8 +29,9 @@ static Value *build_through_f32(Builder *b, Opcode opcode, Values operands) {
 
 Value *build_scalar(Builder *b, Opcode opcode, Values operands) {
     if (operands.count == 0) return build_one(b, opcode, type_scalar(BOOL), operands);
-    Scalar scalar = value_scalar(operands.items[opcode == OP_SELECT]);
-    if (scalar_is_narrow_float(scalar) && opcode != OP_SELECT) return build_through_f32(b, opcode, operands);
+    if (opcode == OP_SELECT) return build_one(b, opcode, operands.items[operands.count - 1]->type, operands);
+    Scalar scalar = value_scalar(operands.items[0]);
+    if (scalar_is_narrow_float(scalar)) return build_through_f32(b, opcode, operands);
     return build_one(b, opcode, type_scalar(op_infos[opcode].traits & TRAIT_COMPARES ? BOOL : scalar), operands);
 }
 

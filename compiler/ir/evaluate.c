@@ -17,7 +17,7 @@ static Wide count_zeros(Constant x, bool leading) {
 
 static Wide evaluate_integers(Opcode opcode, const Constant *operands) {
     Wide x = constant_integer(operands[0]), y = op_infos[opcode].operand_count > 1 ? constant_integer(operands[1]) : 0;
-    int width = 8 * scalar_bytes(operands[0].scalar), count = y < 0 || y > width ? width : (int)y;
+    unsigned width = 8 * (unsigned)scalar_bytes(operands[0].scalar), count = y < 0 || y > width ? width : (unsigned)y;
     if (opcode == OP_ADD) return x + y;
     if (opcode == OP_SUBTRACT) return x - y;
     if (opcode == OP_MULTIPLY) return (uint64_t)x * (uint64_t)y;

@@ -21,7 +21,7 @@ typedef LIST(Value *) Values;
 #define NO_VALUES ((Values){0})
 
 static inline Values values_slice(Values values, int start, int count) {
-    return (Values){count ? values.items + start : NULL, count};
+    return (Values){start ? values.items + start : values.items, count};
 }
 static inline Values values_from(Values values, int start) { return values_slice(values, start, values.count - start); }
 Values values_join(Arena *arena, Values first, Values second); // a new list

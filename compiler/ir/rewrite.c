@@ -35,6 +35,7 @@ void rewrite_bind(Rewriter *r, const Value *old, Value *image) {
 }
 
 void rewrite_bind_all(Rewriter *r, Values old, Values images) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there is an image for each
     for (int i = 0; i < old.count; i++) rewrite_bind(r, old.items[i], images.items[i]);
 }
 

@@ -71,7 +71,7 @@ static void need_channel(Pruner *pruner, const Op *op, int channel) {
 }
 
 static bool has_effect(const Op *op) {
-    for (int i = 0; i < op->region_count && !op_has(op, TRAIT_PARALLEL); i++)
+    for (int i = 0; i < MAX_REGIONS && op->regions[i] && !op_has(op, TRAIT_PARALLEL); i++)
         EACH_OP (inner, op->regions[i])
             if (has_effect(inner)) return true;
     return op_has(op, TRAIT_EFFECT);

@@ -32,6 +32,7 @@ static void explode(Builder *b, Value *array, Values shape, Values *elements) {
 }
 
 static Value *implode(Builder *b, Values elements, Values shape) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a small array is never empty
     if (shape.count == 0) return elements.items[0];
     int each = count_of(values_from(shape, 1));
     Values items = {0};
@@ -104,6 +105,7 @@ static bool unroll_fold(Rewriter *r, const Op *op) {
         for (int i = 0; i < items.count; i++) LIST_PUSH(r->from->arena, elements[i], items.items[i]);
     }
     LIST_EACH (result, op->results)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there was at least one turn
         rewrite_bind(r, result, scans ? build_pack(r->b, elements[result->place]) : total.items[result->place]);
     return true;
 }
@@ -183,6 +185,7 @@ static Values split_uses(Rewriter *r, Values old, Values like) {
     Values split = {0};
     for (int i = 0, j = like.count - old.count; i < old.count; i++, j++) {
         Value *image = rewrite_value(r, old.items[i]);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `j` stays below the count
         if (j >= 0 && is_split(like.items[j]))
             explode(r->b, image, rewrite_values(r, value_shape(like.items[j])), &split);
         else
