@@ -32,6 +32,7 @@ target_sources(gpkc_check PRIVATE ${generated}/library.c)
 gpk_stage(analysis gpkc_ir)
 gpk_stage(passes gpkc_analysis)
 gpk_stage(schedule gpkc_passes)
+target_include_directories(gpkc_schedule PRIVATE ${PROJECT_SOURCE_DIR}/runtime) # for core/tensor_abi.h
 
 # LLVM's own CMake package would ask for a C++ compiler and a dozen libraries that only its static build needs.
 find_program(GPK_LLVM_CONFIG llvm-config-22 REQUIRED)

@@ -15,6 +15,9 @@ static Machine create_machine(const Target *target) {
 
 static void kernel(Emitter *e, const Region *body) {
     kernel_export_with_slots(e);
+    // Hundreds of totals live across each call, and LLVM would spend long on finding registers for them.
+    if (op_contains(body->owner, OP_DYNAMIC_SHARED))
+        attribute_add(e->function, LLVMAttributeFunctionIndex, "optnone", 0);
     emit_kernel_body(e, body);
 }
 

@@ -24,6 +24,7 @@ static const Pass passes[] = {
     {"fuse", pass_fuse},
     {"merge-reductions", pass_merge_reductions},
     {"merge", pass_merge},
+    {"narrow", pass_narrow},
     {"contract", pass_contract},
     {"distribute", .run_for = pass_distribute},
     {"own", pass_own},
@@ -44,7 +45,7 @@ static const Group optimizing[] = {
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
     {1, {"contract"}},
     {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge"}},
-    {1, {"hoist-bounds"}}, // last, since the analysis learns less from its checks
+    {1, {"narrow", "hoist-bounds"}}, // last, since the analysis learns less from its checks
 };
 
 static const Group scheduling[] = {

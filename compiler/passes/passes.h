@@ -16,6 +16,7 @@ Function *pass_merge_reductions(const Function *function, const PassOptions *opt
 Function *pass_merge(const Function *function, const PassOptions *options);
 
 Function *pass_contract(const Function *function, const PassOptions *options);
+Function *pass_narrow(const Function *function, const PassOptions *options);
 Function *pass_wrap(const Function *function, const PassOptions *options);
 Function *pass_own(const Function *function, const PassOptions *options);
 

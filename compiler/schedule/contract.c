@@ -5,6 +5,7 @@
 
 #include "analysis/work.h"
 #include "schedule/rows.h"
+#include "schedule/tensor.h"
 
 typedef struct {
     const char *name; // for `--force`
@@ -200,6 +201,7 @@ bool schedule_contraction(Host *host, const Op *map) {
     if (map->attribute != ROWS_TILED && map->attribute != ROWS_TILED_PARTS) return false;
     if (!contraction_study(host->r.from, map, &contraction) || !contraction_fits(host->target, &contraction))
         return false;
+    if (schedule_tensor(host, &contraction)) return true;
     choose_tile(host, &contraction, candidates_for(host->arena, host->target, &contraction));
     return true;
 }

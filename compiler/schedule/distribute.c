@@ -10,7 +10,7 @@
 
 #include "analysis/work.h"
 #include "schedule/arithmetic.h"
-#include "schedule/tiles.h"
+#include "schedule/tensor.h"
 
 enum {
     MOST_WEIGHT = 2000,     // of a map that is built in several forms
@@ -23,6 +23,7 @@ enum {
     ROWS_OF_LAUNCHES = 512, // elements that one thread gets through in the time of a row's launches
 };
 static const double most_stored_bytes = 0x1p31; // for the phases of all rows, where threads could do with less
+static const double most_stored_for_tiles = 0x1p33;
 
 typedef struct {
     const PassOptions *options;
@@ -153,9 +154,11 @@ static Cut cut_for_tiles(const Nest *nest, Value *blocks, int blocks_each, RowFo
 static Values for_contraction(Nest *nest, const Contraction *contraction) {
     enum { SMALL_TILE = 32 * 64 };
     Builder *b = nest->r->b;
-    Value *thinnest = least(b, count_of(nest, contraction->rows), count_of(nest, contraction->columns));
+    Value *rows = count_of(nest, contraction->rows), *columns = count_of(nest, contraction->columns);
     nest->cut = cut_for_tiles(nest, over_rounded_up(b, nest->count, number(b, SMALL_TILE)), 1, ROWS_TILED_PARTS);
-    Value *is_wide = at_most(b, number(b, THINNEST), thinnest);
+    Value *is_wide = at_most(b, number(b, THINNEST), least(b, rows, columns));
+    if (tensor_suits(nest->distributor->target, contraction))
+        is_wide = both(b, is_wide, at_most(b, number(b, FEWEST_TENSOR_RESULTS), times(b, rows, columns)));
     if (contraction->across) // its blocks only divide the rows
         is_wide = both(b, is_wide,
                        either(b, below(b, nest->length, number(b, LONG_ROW)),
@@ -191,6 +194,25 @@ static Values for_tiles_or_teams(Nest *nest) {
 
 // ---- Other maps ----
 
+static bool shares_a_read(const Nest *nest, const Op *reduce, const Value *index) {
+    Arena *arena = nest->r->from->arena;
+    Ops reads = nest_reads(arena, reduce);
+    LIST_EACH (read, reads)
+        if (!value_depends_on(arena, op_result(read), index)) return true;
+    return false;
+}
+
+// Whether a phase is a contraction once the rows are an axis of it. A thread for each row is then far slower.
+static bool rows_share_operands(const Nest *nest) {
+    Values indices = nest->map->regions[0]->parameters;
+    LIST_EACH (phase, nest->rows.phases) {
+        if (phase->opcode != OP_MAP) continue;
+        EACH_OP (op, phase->regions[0])
+            if (op->opcode == OP_REDUCE && shares_a_read(nest, op, indices.items[indices.count - 1])) return true;
+    }
+    return false;
+}
+
 static Value *is_worth_separating(const Nest *nest) {
     Builder *b = nest->r->b;
     Value *bytes = build_float(b, F64, 0);
@@ -202,8 +224,9 @@ static Value *is_worth_separating(const Nest *nest) {
             bytes = plus(b, bytes, scaled(b, elements, scalar_bytes(value_scalar(result))));
         }
     }
-    Value *is_affordable = either(b, at_most(b, bytes, build_float(b, F64, most_stored_bytes)),
-                                  below(b, nest->count, build_processors(b)));
+    double limit = rows_share_operands(nest) ? most_stored_for_tiles : most_stored_bytes;
+    Value *is_affordable =
+        either(b, at_most(b, bytes, build_float(b, F64, limit)), below(b, nest->count, build_processors(b)));
     return both(b, below(b, number(b, SHORT_ROW), nest->length), is_affordable);
 }
 

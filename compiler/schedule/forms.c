@@ -22,6 +22,8 @@ static const FormInfo forms[] = {
     {"thin"},
     {"lines", "there are enough lines to fill the device"},
     {"look-back"},
+    {"mma", "there are more than 128 columns, and the device gives a block 144 KiB of shared memory"},
+    {"narrow-mma"},
     {"large-tile"},
     {"medium-tile"},
     {"small-tile"},
