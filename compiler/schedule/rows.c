@@ -12,6 +12,7 @@
 
 enum {
     ELEMENTS_FOR_A_LANE = 8, // before another lane is worth its share of the combining
+    LONG_COLUMN = 64,        // elements for each lane, past which a column gets more than a warp
     RAGGED_LANES = 4,
     LONG_ROW = 16, // elements for each lane, past which a ragged row is left to the whole warp
 };
@@ -231,18 +232,19 @@ static Value *lanes_for(Host *host, const Op *map, const Rows *rows, Value *coun
     LIST_EACH (phase, rows->phases) length = most(b, length, product_of(b, host_scalars(host, op_space(phase))));
     if (is_resident(form)) return power_of_two_from(b, over_rounded_up(b, length, number(b, residence_of(form).each)));
     Value *lanes = most(b, power_of_two_from(b, over(b, length, number(b, ELEMENTS_FOR_A_LANE))), to_fill);
-    // Where rows lie side by side, a block takes several, so that it uses the sectors that it reads.
-    return clamped(b, least(b, lanes, power_of_two_from(b, length)), 1,
-                   rows->reads_rows ? threads : host->target->lanes);
+    // Where rows lie side by side, a block takes several, so that it uses the sectors that it reads. But a few very
+    // long ones cannot wait for a warp each.
+    Value *for_columns =
+        most(b, power_of_two_from(b, over(b, length, number(b, LONG_COLUMN))), number(b, host->target->lanes));
+    Value *useful = least(b, rows->reads_rows ? lanes : least(b, lanes, for_columns), power_of_two_from(b, length));
+    return clamped(b, useful, 1, threads);
 }
 
 static const char *summary_of(Host *host, const Rows *rows, RowForm form) {
     if (form == ROWS_BLOCK) return "rows: a block for each part of a long row";
     if (is_resident(form))
-        return arena_format(
-            host->arena,
-            "rows of up to %d: a team for each, which keeps it in registers, %d elements a lane, across %d phases",
-            residence_of(form).longest, residence_of(form).each, rows->phases.count);
+        return arena_format(host->arena, "rows: a team keeps each in registers across %d phases, %d elements a lane",
+                            rows->phases.count, residence_of(form).each);
     return form == ROWS_RAGGED ? "ragged rows: a team of lanes for each, and a whole warp for a long one"
                                : "rows: a team for each, from one lane to a block as the sizes suggest";
 }

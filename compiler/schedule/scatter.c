@@ -7,6 +7,7 @@
 #include "schedule/schedules.h"
 
 #include "analysis/operators.h"
+#include "analysis/work.h"
 
 enum {
     TABLE_BYTES = 32 * 1024,
@@ -24,6 +25,12 @@ typedef struct {
     Value *copies; // of each bin in `tables`, side by side
     Value *locks;
 } Scatterer;
+
+// The one op that combines a scalar by itself, or NULL. An operator that checks or prints must run as it is written.
+static const Op *simple_part(const Op *scatter, int part) {
+    const Region *region = scatter->regions[1];
+    return region_contains_trait(region, TRAIT_EFFECT) ? NULL : operator_simple_part(region, part);
+}
 
 static bool atomic_for(const Op *part, AtomicKind *kind) {
     static const struct {
@@ -46,7 +53,7 @@ static Value *same_bits(Builder *b, Value *x, Value *y) {
 
 static void update_scalar(const Scatterer *scatterer, int part, Value *table, Value *offset, Value *value) {
     Builder *b = scatterer->combiner.k->b;
-    const Op *simple = operator_simple_part(scatterer->op->regions[1], part);
+    const Op *simple = simple_part(scatterer->op, part);
     AtomicKind kind;
     if (atomic_for(simple, &kind)) {
         atomic(b, kind, table, offset, build_convert(b, value_scalar(table), value));
@@ -133,7 +140,7 @@ static void scatter_all(Kernel *k, Scatterer *scatterer, Value *count, Layout la
 
 // A count of 64 bits is kept in 32 within a block, where those have a native atomic.
 static Scalar table_scalar(const Host *host, const Op *op, int part) {
-    const Op *simple = operator_simple_part(op->regions[1], part);
+    const Op *simple = simple_part(op, part);
     const Value *value = op->regions[0]->yields.items[op->regions[0]->yields.count - op->results.count + part];
     if (!simple || simple->opcode != OP_ADD || !scalar_is_integer(value_scalar(value)) ||
         scalar_bytes(value_scalar(value)) != 8)
@@ -146,8 +153,7 @@ static bool is_native_in_a_table(const Host *host, const Op *op) {
     AtomicKind kind;
     LIST_EACH (result, op->results) {
         Scalar scalar = table_scalar(host, op, result->place);
-        if (!atomic_for(operator_simple_part(op->regions[1], result->place), &kind) || (scalar != I32 && scalar != U32))
-            return false;
+        if (!atomic_for(simple_part(op, result->place), &kind) || (scalar != I32 && scalar != U32)) return false;
     }
     return true;
 }
@@ -248,7 +254,7 @@ void schedule_combining_scatter(Host *host, const Op *op) {
     Builder *b = host->b;
     Scatterer scatterer = {op, .is_separable = true};
     bool is_simple = true;
-    LIST_EACH (result, op->results) is_simple &= operator_simple_part(op->regions[1], result->place) != NULL;
+    LIST_EACH (result, op->results) is_simple &= simple_part(op, result->place) != NULL;
     scatterer.is_separable = is_simple || op->results.count == 1;
     Layout layout = layout_for(host, op, NO_VALUES);
     layout.rows *= 2; // nothing is written in order, so reads alone must keep memory busy
