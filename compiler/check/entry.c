@@ -70,6 +70,7 @@ static bool bind_size_variables(Checker *c, const AstType *node, int *slot) {
         if (!type_size_variable(c, size, &variable, &offset)) return false;
         if (!variable) continue;
         type_check_offset(c, value, variable, offset);
+        if (offset) value_noted(value, arena_format(c->arena, "%s + %lld", variable->name, (long long)offset));
         value = build_binary(c->b, OP_SUBTRACT, value, build_size(c->b, offset));
         value->name = variable->name;
         Size unknown = size_of_argument(c, value, variable->name, current_function(c)->is_entry);

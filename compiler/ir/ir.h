@@ -50,7 +50,7 @@ struct Value {
     Region *region;   // where it is defined; the function's body for a constant
     int place;        // among the op's results or the region's parameters
     const char *name; // the user's, if any, for messages and printing
-    const char *note; // for `--explain`: why an array or a buffer is stored, or what a condition means
+    const char *note; // for `--explain`: why a buffer exists, what a condition means, or how a size was declared
 };
 
 typedef struct {

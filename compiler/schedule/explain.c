@@ -11,6 +11,7 @@ typedef LIST(Line *) Lines;
 
 struct Line {
     const char *text;
+    const char *key; // which is the same for the same buffer, wherever a form makes it
     Lines below;
     int buffers; // how many it stands for, if it describes one
 };
@@ -24,13 +25,13 @@ typedef struct {
 } Explainer;
 
 static Line *add_line(const Explainer *e, Lines *lines, const char *text) {
-    LIST_PUSH(e->arena, *lines, arena_copy(e->arena, &(Line){text}, sizeof(Line)));
+    LIST_PUSH(e->arena, *lines, arena_copy(e->arena, &(Line){text, text}, sizeof(Line)));
     return lines->items[lines->count - 1];
 }
 
-static int find_line(Lines lines, const char *text) {
+static int find_line(Lines lines, const char *key) {
     for (int i = 0; i < lines.count; i++)
-        if (strcmp(lines.items[i]->text, text) == 0) return i;
+        if (strcmp(lines.items[i]->key, key) == 0) return i;
     return -1;
 }
 
@@ -95,20 +96,22 @@ static bool may_be_shared(const Explainer *e, const Value *buffer, Values *seen)
 
 static void add_buffer(const Explainer *e, Lines *lines, const Op *op, Values sizes, const char *note) {
     const Value *buffer = op_result(op);
-    const char *name = buffer->name ? arena_format(e->arena, "`%s` ", buffer->name) : "";
-    const char *text =
-        arena_format(e->arena, "%s%s %s: %s", name, phrase_type(&e->phraser, value_scalar(buffer), sizes),
-                     origin_of(e, op), note ? note : "a temporary");
-    Line *last = lines->count ? lines->items[lines->count - 1] : NULL;
-    (last && strcmp(last->text, text) == 0 ? last : add_line(e, lines, text))->buffers++;
+    const char *what = phrase_type(&e->phraser, value_scalar(buffer), sizes);
+    if (buffer->name) what = arena_format(e->arena, "`%s` %s", buffer->name, what);
+    const char *text = arena_format(e->arena, "%s %s: %s", what, origin_of(e, op), note);
+    Line *line = lines->count ? lines->items[lines->count - 1] : NULL;
+    if (!line || strcmp(line->text, text) != 0) line = add_line(e, lines, text);
+    if (buffer->name) line->key = arena_format(e->arena, "%s: %s", what, note);
+    line->buffers++;
 }
 
 static void add_copy(const Explainer *e, Lines *lines, const Op *own) {
     const Value *original = op_operand(own, 0);
     if (!may_be_shared(e, original, &(Values){0})) return;
     add_buffer(e, lines, own, values_from(own->operands, 1),
-               value_op(original, OP_ARGUMENT) ? "a copy, because the caller keeps the argument"
-                                               : "a copy, made only if the caller or another name holds the array too");
+               value_op(original, OP_ARGUMENT)
+                   ? "a copy, because the caller keeps the argument"
+                   : "a copy, made only if the caller or a later step still needs the original");
 }
 
 // ---- Branches and loops ----
@@ -118,7 +121,7 @@ static Lines outline(Explainer *e, const Region *region);
 static void lift_common_buffers(const Explainer *e, Lines *lines, Lines *yes, Lines *no) {
     Lines rest = {0};
     LIST_EACH (line, *yes) {
-        int twin = line->buffers ? find_line(*no, line->text) : -1;
+        int twin = line->buffers ? find_line(*no, line->key) : -1;
         if (twin >= 0 && no->items[twin]->buffers != line->buffers) twin = -1;
         LIST_PUSH(e->arena, *(twin < 0 ? &rest : lines), line);
         if (twin >= 0)
@@ -176,7 +179,7 @@ static Lines outline(Explainer *e, const Region *region) {
     EACH_OP (op, region) {
         if (op->opcode == OP_KERNEL) add_kernel(e, &lines, op);
         if (op->opcode == OP_ALLOCATE && op->operands.count)
-            add_buffer(e, &lines, op, op->operands, op_result(op)->note);
+            add_buffer(e, &lines, op, op->operands, op_result(op)->note ? op_result(op)->note : "a temporary");
         if (op->opcode == OP_OWN) add_copy(e, &lines, op);
         if (op->opcode == OP_CHECK) add_check(e, &lines, op);
         if (op->opcode == OP_LOAD) add_wait(e, &lines, op);

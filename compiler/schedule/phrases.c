@@ -88,6 +88,8 @@ static const char *size_within(const Phraser *phraser, const Value *size, int de
     if (value_as_integer(size, &constant)) return arena_format(phraser->arena, "%" PRId64, constant);
     const Op *op = size->op;
     if (size->name || !op || depth == 0) return size->name;
+    if (op->opcode == OP_SIZE_ARGUMENT)
+        return size->note && is_factor ? arena_format(phraser->arena, "(%s)", size->note) : size->note;
     if (op->opcode == OP_CONVERT || (op->opcode == OP_MAX && value_equals(op_operand(op, 1), 0)))
         return size_within(phraser, op_operand(op, 0), depth, is_factor);
     bool is_arithmetic = op->opcode == OP_ADD || op->opcode == OP_SUBTRACT || op->opcode == OP_MULTIPLY;
