@@ -20,7 +20,23 @@ static LLVMValueRef element_address(Emitter *e, Scalar scalar, LLVMValueRef star
     return LLVMBuildInBoundsGEP2(e->llvm, memory_type(e, scalar), start, &index, 1, "");
 }
 
+// A step of 32 bits from a start that a loop shares is added last, and then costs a GPU one instruction. The start
+// alone need not be in bounds.
+static LLVMValueRef stepped_address(Emitter *e, const Op *op, const Op *sum) {
+    const Op *widening = value_op(op_operand(sum, 1), OP_CONVERT);
+    if (!widening || value_scalar(op_operand(widening, 0)) != U32 || op_operand(sum, 0)->region == widening->parent)
+        return NULL;
+    LLVMValueRef address = operand_of(e, op, 0);
+    for (int i = 0; i < 2; i++)
+        address = LLVMBuildGEP2(e->llvm, memory_type(e, element_of(op)), address,
+                                (LLVMValueRef[]){operand_of(e, sum, i)}, 1, "");
+    return address;
+}
+
 LLVMValueRef emit_address(Emitter *e, const Op *op) {
+    const Op *sum = value_op(op_operand(op, 1), OP_ADD);
+    LLVMValueRef stepped = sum && region_kernel(sum->parent) ? stepped_address(e, op, sum) : NULL;
+    if (stepped) return stepped;
     return element_address(e, element_of(op), operand_of(e, op, 0), op_operand(op, 1));
 }
 

@@ -36,29 +36,40 @@ static Values fold_strided(const Fold *fold, Value *start, Value *count, Value *
                 fold->combiner.neutral);
 }
 
-// A row is often shorter than a few tiles, so its last tile keeps all loads in flight too, by repeating the last one.
-static Values fold_whole_tiles(const Fold *fold, Value *count, Value *lane, Value *lanes) {
-    Builder *b = fold->combiner.k->b;
-    Value *tile = scaled(b, lanes, layout_count(fold->layout));
-    Values total = fold->combiner.neutral, carried = values_join(b->function->arena, VALUES(lane), total);
-    build_open_if(b, below(b, lane, count));
-    carried = build_open_loop(b, carried, NULL);
-    Value *first = carried.items[0],
-          *last = build_convert(b, U32, least(b, minus(b, shifted(b, count, -1), first), tile));
-    Values positions = {0}, are_inside = {0};
-    for (int i = 0; i < layout_count(fold->layout); i++) {
-        Value *step = build_convert(b, U32, scaled(b, lanes, i));
-        LIST_PUSH(b->function->arena, positions, plus(b, first, build_convert(b, I64, least(b, step, last))));
-        LIST_PUSH(b->function->arena, are_inside, at_most(b, step, last));
-    }
+// Adds this lane's share of `count` elements from `start` to `before`, counting in 32 bits. A row is often shorter than
+// a few tiles, so its last tile keeps all loads in flight too, by repeating the last one. A position that wraps lands
+// inside the row, and is left out like those.
+static Values fold_piece(const Fold *fold, Value *start, Value *count, Value *lane, Value *lanes, Values before) {
+    Kernel *k = fold->combiner.k;
+    Builder *b = k->b;
+    Value *end = build_convert(b, U32, count), *own = build_convert(b, U32, lane), *last = shifted(b, end, -1);
+    Value *stride = build_convert(b, U32, lanes), *tile = scaled(b, stride, layout_count(fold->layout));
+    build_open_if(b, below(b, own, end));
+    Values carried = build_open_loop(b, values_join(k->arena, VALUES(own), before), NULL);
+    Values positions = {0}, total = values_from(carried, 1);
+    Value *first = carried.items[0], *left = minus(b, last, first);
+    for (int i = 0; i < layout_count(fold->layout); i++)
+        LIST_PUSH(k->arena, positions,
+                  plus(b, start, build_convert(b, I64, least(b, plus(b, first, scaled(b, stride, i)), last))));
     Values *elements = fetch(fold, positions);
-    total = values_from(carried, 1);
-    for (int i = 0; i < positions.count; i++)
-        total = select_all(b, are_inside.items[i], combine(&fold->combiner, total, elements[i]), total);
-    Value *next = plus(b, carried.items[0], tile);
-    build_next(
-        b, values_from(build_close(b, values_join(b->function->arena, VALUES(below(b, next, count), next), total)), 1));
-    return build_close(b, fold->combiner.neutral);
+    for (int i = 0; i < positions.count; i++) {
+        Values sum = combine(&fold->combiner, total, elements[i]);
+        total = i ? select_all(b, at_most(b, scaled(b, stride, i), left), sum, total) : sum;
+    }
+    Values next = VALUES(at_most(b, tile, left), plus(b, first, tile));
+    build_next(b, values_from(build_close(b, values_join(k->arena, next, total)), 1));
+    return build_close(b, before);
+}
+
+static Values fold_whole_tiles(const Fold *fold, Value *count, Value *lane, Value *lanes) {
+    Kernel *k = fold->combiner.k;
+    Builder *b = k->b;
+    Values total = fold->combiner.neutral;
+    if (integers_range(k->host->new_integers, count, point_at_cursor(b)).high <= UINT32_MAX)
+        return fold_piece(fold, number(b, 0), count, lane, lanes, total);
+    Value *piece = number(b, INT64_C(1) << 31);
+    Value *start = times(b, open_for(b, over_rounded_up(b, count, piece), &total), piece);
+    return close_for(b, fold_piece(fold, start, least(b, piece, minus(b, count, start)), lane, lanes, total));
 }
 
 Values fold_share(const Fold *fold, Value *count, Value *lane, Value *lanes) {

@@ -111,6 +111,23 @@ static bool find_row_scalars(const Team *team, const Op *phase, Values *scalars)
     return true;
 }
 
+// Another lane's scalars. An index that fits in 32 bits crosses as those, and is then still known to fit.
+static Values borrow(Kernel *k, Values own, Value *lane) {
+    Builder *b = k->b;
+    Values borrowed = {0};
+    LIST_EACH (value, own) {
+        Scalar scalar = value_scalar(value), narrow = scalar;
+        if (scalar == I64) {
+            Range range = integers_range(k->host->new_integers, value, point_at_cursor(b));
+            if (range.low >= INT32_MIN && range.high <= INT32_MAX) narrow = I32;
+            if (range.low >= 0 && range.high <= UINT32_MAX) narrow = U32;
+        }
+        Values moved = shuffle(b, SHUFFLE_FROM, VALUES(build_convert(b, narrow, value)), lane);
+        LIST_PUSH(k->arena, borrowed, build_convert(b, scalar, moved.items[0]));
+    }
+    return borrowed;
+}
+
 // The whole warp takes each of its long rows in turn, with that row's scalars borrowed from the row's first lane.
 static Values fold_long_rows(const Team *team, const Op *reduce, Layout layout, Values scalars, Value *is_long,
                              Values total) {
@@ -121,8 +138,8 @@ static Values fold_long_rows(const Team *team, const Op *reduce, Layout layout, 
     Values carried = values_join(k->arena, VALUES(waiting), total);
     open_for(b, build_convert(b, I64, build_unary(b, OP_POPCOUNT, waiting)), &carried);
     waiting = carried.items[0];
-    Value *owner = build_convert(b, I64, build_unary(b, OP_CTZ, waiting));
-    rewrite_bind_all(&k->r, scalars, shuffle(b, SHUFFLE_FROM, own, owner));
+    Value *owner = both(b, build_convert(b, I64, build_unary(b, OP_CTZ, waiting)), shifted(b, warp, -1));
+    rewrite_bind_all(&k->r, scalars, borrow(k, own, owner));
     Fold fold = fold_of(k, reduce, layout);
     Values share = fold_share(&fold, product_of(b, rewrite_values(&k->r, op_space(reduce))), lane_number(k), warp);
     Values whole = spread_from_first(k, warp_reduce(&fold.combiner, share, warp), warp);
