@@ -4,7 +4,9 @@
 
 enum { WIDEST_ATOMIC = 8 };
 
-static Scalar element_of(const Op *op) { return value_scalar(op_operand(op, 0)); }
+static Scalar element_of(const Op *op) {
+    return value_scalar(op->opcode == OP_LOAD ? op_result(op) : op_operand(op, 2));
+}
 static Form form_of(const Op *op) { return op_operand(op, 0)->type.form; }
 static int element_count(const Op *op) { return op->opcode == OP_STORE ? op->operands.count - 2 : op->results.count; }
 
@@ -28,7 +30,7 @@ static LLVMValueRef stepped_address(Emitter *e, const Op *op, const Op *sum) {
         return NULL;
     LLVMValueRef address = operand_of(e, op, 0);
     for (int i = 0; i < 2; i++)
-        address = LLVMBuildGEP2(e->llvm, memory_type(e, element_of(op)), address,
+        address = LLVMBuildGEP2(e->llvm, memory_type(e, value_scalar(op_operand(op, 0))), address,
                                 (LLVMValueRef[]){operand_of(e, sum, i)}, 1, "");
     return address;
 }
@@ -37,7 +39,7 @@ LLVMValueRef emit_address(Emitter *e, const Op *op) {
     const Op *sum = value_op(op_operand(op, 1), OP_ADD);
     LLVMValueRef stepped = sum && region_kernel(sum->parent) ? stepped_address(e, op, sum) : NULL;
     if (stepped) return stepped;
-    return element_address(e, element_of(op), operand_of(e, op, 0), op_operand(op, 1));
+    return element_address(e, value_scalar(op_operand(op, 0)), operand_of(e, op, 0), op_operand(op, 1));
 }
 
 static LLVMValueRef from_memory(Emitter *e, Scalar scalar, LLVMValueRef x) {

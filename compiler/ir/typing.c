@@ -167,10 +167,11 @@ static const char *access_fault(const Op *op) {
     REQUIRE(op->operands.count >= 2 && value_is_pointer(op_operand(op, 0)) && is(op_operand(op, 1), I64),
             "it needs a pointer and an offset");
     Scalar scalar = value_scalar(op_operand(op, 0));
-    Values written = values_from(op->operands, 2);
+    Values written = values_from(op->operands, 2), moved = op->opcode == OP_STORE ? written : op->results;
+    if (scalar_bytes(scalar) == 1 && moved.count > 1 && is(moved.items[0], U32)) scalar = U32;
     REQUIRE(all_are(written, scalar) && all_are(op->results, scalar), "a value does not fit the pointer");
     REQUIRE((op->opcode == OP_STORE) == (op->results.count == 0), "it has the wrong number of results");
-    int bytes = scalar_bytes(scalar) * (op->opcode == OP_STORE ? written.count : op->results.count);
+    int bytes = scalar_bytes(scalar) * moved.count;
     return bytes && bytes <= 16 && (bytes & (bytes - 1)) == 0 ? NULL : "no access has this width";
 }
 

@@ -17,7 +17,6 @@ Function *pass_merge(const Function *function, const PassOptions *options);
 
 Function *pass_contract(const Function *function, const PassOptions *options);
 Function *pass_narrow(const Function *function, const PassOptions *options);
-Function *pass_wrap(const Function *function, const PassOptions *options);
 Function *pass_own(const Function *function, const PassOptions *options);
 
 // Whether the op runs no parallel op, prints nothing, and makes no array but by updating one in place. One thread

@@ -160,9 +160,10 @@ static void add_loop(Explainer *e, Lines *lines, const Op *op) {
     Lines body = outline(e, op->regions[0]);
     if (body.count == 0) return;
     const char *turns = op->opcode == OP_FOR ? phrase_size(&e->phraser, op_operand(op, 0)) : NULL;
+    const char *note = op->opcode == OP_FOR ? op->regions[0]->parameters.items[0]->note : NULL;
     add_line(e, lines,
-             arena_format(e->arena, "loop%s at %s:", turns ? arena_format(e->arena, " over 0..%s", turns) : "",
-                          phrase_place(&e->phraser, op->position)))
+             arena_format(e->arena, "loop%s at %s%s%s:", turns ? arena_format(e->arena, " over 0..%s", turns) : "",
+                          phrase_place(&e->phraser, op->position), note ? ", " : "", note ? note : ""))
         ->below = body;
 }
 

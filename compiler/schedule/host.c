@@ -7,6 +7,7 @@
 #include "schedule/schedules.h"
 
 #include "passes/passes.h"
+#include "schedule/stencil.h"
 
 // One region of the host program, while it is being made.
 typedef struct {
@@ -168,8 +169,10 @@ static Values lower_region(Host *host, const Region *region, Values held, Values
 static void lower_control(Scope *scope, const Op *op) {
     Host *host = scope->host;
     bool branches = op->opcode == OP_IF;
-    Op *copy = build_begin(
-        host->b, (OpParts){op->opcode, hand_over(scope, op->operands, op, branches ? NO_VALUES : op->results)});
+    Values operands = hand_over(scope, op->operands, op, branches ? NO_VALUES : op->results);
+    StencilLoop stencil = op->opcode == OP_FOR ? stencil_begin(host, op, operands.items[0]) : (StencilLoop){0};
+    if (stencil.tiling) operands.items[0] = stencil.single_steps;
+    Op *copy = build_begin(host->b, (OpParts){op->opcode, operands});
     Values held = branches ? give_up(scope, op) : NO_VALUES;
     Values buffers = rewrite_values(&host->r, held);
     for (int i = 0; i < op->region_count; i++) {
@@ -179,7 +182,7 @@ static void lower_control(Scope *scope, const Op *op) {
         build_yield(host->b, lower_region(host, op->regions[i], held, op->results));
     }
     receive(host, op->results, copy);
-    bind_received(host, op->results, build_end(host->b, copy));
+    bind_received(host, op->results, stencil_finish(host, stencil, build_end(host->b, copy)));
 }
 
 // ---- Other ops ----

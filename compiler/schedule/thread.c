@@ -6,6 +6,7 @@
 #include "schedule/kit.h"
 
 #include "analysis/work.h"
+#include "schedule/stencil.h"
 #include "passes/passes.h"
 
 static void set_place(Kernel *k, Place **table, const Value *array, Place place) {
@@ -345,6 +346,7 @@ static bool lower_array_op(Kernel *k, const Op *op) {
 bool thread_visit(Rewriter *r, const Op *op) {
     Kernel *k = r->context;
     if (op->results.count && values_find(k->supplied, op_result(op)) >= 0) return true;
+    if (thread_wrap_index(k, op)) return true;
     if (op_has(op, TRAIT_ARRAYS) || !op_gives_arrays(op)) return lower_array_op(k, op);
     if (op->opcode == OP_IF)
         lower_if(k, op);

@@ -1,0 +1,67 @@
+"""agree.py FILE TEMPORARY ARG...: checks that passes give the bits of `--no-tile`, and prints the tiling.
+
+`@` in an ARG stands for a shape, and the count of steps follows the last. Both come from what `--explain` says of the
+patch: sizes lie on both sides of each point where a patch is added or begins to fit, and steps around a pass's depth.
+"""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+SIMULATED_UPDATES = 150_000  # past which the steps one at a time run on the CPU, to save time
+
+source, temporary, *arguments = sys.argv[1:]
+
+
+def output(*command):
+    done = subprocess.run(command, check=False, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, f"{' '.join(command)}\n{done.stdout}"
+    return done.stdout
+
+
+def sizes(text):
+    return [int(size) for size in text.split(" x ")]
+
+
+def invoke(command, module, shape, steps, *options):
+    given = [argument.replace("@", "x".join(map(str, shape))) for argument in arguments]
+    device = "cpu" if module == "plain" and math.prod(shape) * steps > SIMULATED_UPDATES else "sim"
+    return output("gpk", command, f"{temporary}.{module}.gpkm", "--device", device, *given, str(steps), *options)
+
+
+def results(module, shape, steps):
+    files = [Path(f"{temporary}.{i}.npy") for i in range(result_count)]
+    invoke("run", module, shape, steps, *(word for file in files for word in ("-o", str(file))))
+    return [file.read_bytes() for file in files]
+
+
+compiler = ["gpkc", source, "--target", "sim", "--force", "tiles", "-o"]
+account = output(*compiler, f"{temporary}.tiled.gpkm", "--explain")
+output(*compiler, f"{temporary}.plain.gpkm", "--no-tile", "--target", "cpu")
+tiling = re.search(r"(\d+) steps a pass: a block steps (.*) cells and stores (.*), and a thread.*", account)
+assert tiling, account
+print(tiling[0])
+result_count = len(json.loads(output("gpk", "info", f"{temporary}.tiled.gpkm", "--json"))["entries"][0]["results"])
+
+depth, sides, strides = int(tiling[1]), sizes(tiling[2]), sizes(tiling[3])
+least = sizes(re.search(r"sizes below (.*):", account)[1])
+two = [side + stride for side, stride in zip(sides, strides, strict=True)]
+tiled = [
+    (least, 2 * depth + 1),
+    ([size + 1 for size in least], depth),
+    ([*least[:-1], two[-1]], depth + 1),
+    ([*least[:-1], 2 * strides[-1] + sides[-1] - 1], 3),
+    ([*(size - 1 for size in two[:-1]), least[-1] + 16], depth + 2),
+    ([*(max(size, 2 * stride) for size, stride in zip(least[:-1], strides[:-1], strict=True)), two[-1] + 1], 3),
+    ([size + 16 * (size == two[-1]) + (axis < len(two) - 1) for axis, size in enumerate(two)], max(depth - 1, 3)),
+]
+tiled = [([max(size, floor) for size, floor in zip(shape, least, strict=True)], steps) for shape, steps in tiled]
+rank = len(least)
+single = [([0] * rank, 3), ([1] * rank, 3), ([*least[:-1], least[-1] - 1], 3), (least, 0), (least, 1)]
+
+for shape, steps in tiled + single:
+    assert results("tiled", shape, steps) == results("plain", shape, steps), f"{shape}, {steps} steps: bits differ"
+assert "stencil" in invoke("profile", "tiled", least, 3), "no pass ran"
