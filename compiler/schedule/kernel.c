@@ -198,16 +198,28 @@ static Values room_for(Host *host, Values old_shape) {
     return sizes;
 }
 
+// Whether the cursor can be reached, as far as the branches that are the same for the whole launch tell.
+static Value *may_be_reached(Kernel *k) {
+    Value *may = build_bool(k->b, true);
+    for (const Region *region = k->b->region; region->owner != k->op; region = region_parent(region)) {
+        Value *condition = region->owner->opcode == OP_IF ? op_operand(region->owner, 0) : NULL;
+        if (condition && !region_kernel(condition->region))
+            may = both(k->b, may, region == region->owner->regions[0] ? condition : opposite(k->b, condition));
+    }
+    return may;
+}
+
 // On a GPU the threads' arrays are interleaved, so that a warp in step reads neighbours.
 Place place_new(Kernel *k, Scalar scalar, Values old_shape) {
     Builder *b = k->b;
     int count = local_count(scalar, old_shape);
     if (count >= 0) return place_of_buffer(b, build_room(b, OP_LOCAL, (Type){scalar, FORM_LOCAL}, count ? count : 1));
 
+    Value *slots = build_select(b, may_be_reached(k), k->slots, number(b, 0));
     Region *inside = b->region;
     b->region = k->op->parent;
     Values sizes = room_for(k->host, old_shape);
-    Value *buffer = value_noted(host_temporary(k->host, scalar, values_join(k->arena, VALUES(k->slots), sizes)),
+    Value *buffer = value_noted(host_temporary(k->host, scalar, values_join(k->arena, VALUES(slots), sizes)),
                                 "scratch, with a part for each thread");
     b->region = inside;
     if (k->threads > 1) return (Place){buffer, k->slot, k->slots};

@@ -17,13 +17,18 @@ enum {
 };
 
 typedef struct {
+    Values arrays; // one for each scalar
+    Value *locks;  // for an operator that is not separable
+} Bins;
+
+typedef struct {
     const Op *op;
     Operator combiner;
     bool is_separable; // each scalar is combined by itself
     bool merges_runs;
-    Values tables; // where elements go first: the private tables, or else the destinations
+    Bins destination;
+    Bins tables;   // where elements go first: the private tables, or else the destination
     Value *copies; // of each bin in `tables`, side by side
-    Value *locks;
 } Scatterer;
 
 // The one op that combines a scalar by itself, or NULL. An operator that checks or prints must run as it is written.
@@ -67,26 +72,27 @@ static void update_scalar(const Scatterer *scatterer, int part, Value *table, Va
 }
 
 // The work stands inside the loop, so a lane that has the lock never waits for one of its warp that has not.
-static void update_under_lock(const Scatterer *scatterer, Values tables, Value *offset, Values values) {
+static void update_under_lock(const Scatterer *scatterer, Bins bins, Value *offset, Values values) {
     Builder *b = scatterer->combiner.k->b;
     Value *lock = modulo(b, offset, number(b, LOCKS));
     build_open_loop(b, NO_VALUES, NULL);
-    Value *has_it = is(b, atomic(b, ATOMIC_EXCHANGE, scatterer->locks, lock, build_integer(b, U32, 1)), 0);
+    Value *has_it = is(b, atomic(b, ATOMIC_EXCHANGE, bins.locks, lock, build_integer(b, U32, 1)), 0);
     when(b, has_it);
     fence(b);
-    store_all(b, tables, offset, combine(&scatterer->combiner, load_all(b, ORDER_PLAIN, tables, offset), values));
+    store_all(b, bins.arrays, offset,
+              combine(&scatterer->combiner, load_all(b, ORDER_PLAIN, bins.arrays, offset), values));
     fence(b);
-    store_as(b, ORDER_ATOMIC, scatterer->locks, lock, build_integer(b, U32, 0));
+    store_as(b, ORDER_ATOMIC, bins.locks, lock, build_integer(b, U32, 0));
     end_when(b);
     build_close(b, VALUES(opposite(b, has_it)));
 }
 
-static void update(const Scatterer *scatterer, Values tables, Value *offset, Values values) {
+static void update(const Scatterer *scatterer, Bins bins, Value *offset, Values values) {
     if (!scatterer->is_separable) {
-        update_under_lock(scatterer, tables, offset, values);
+        update_under_lock(scatterer, bins, offset, values);
         return;
     }
-    for (int i = 0; i < values.count; i++) update_scalar(scatterer, i, tables.items[i], offset, values.items[i]);
+    for (int i = 0; i < values.count; i++) update_scalar(scatterer, i, bins.arrays.items[i], offset, values.items[i]);
 }
 
 // A run is a bin, or -1 for none, and then the values combined for it.
@@ -158,16 +164,18 @@ static bool is_native_in_a_table(const Host *host, const Op *op) {
     return true;
 }
 
-static int table_capacity(const Host *host, const Op *op) {
-    int bytes = 0;
+static int table_capacity(const Host *host, const Scatterer *scatterer) {
+    const Op *op = scatterer->op;
+    int bytes = scatterer->is_separable ? 0 : scalar_bytes(U32);
     LIST_EACH (result, op->results) bytes += scalar_bytes(table_scalar(host, op, result->place));
     return TABLE_BYTES / (bytes < 4 ? 4 : bytes);
 }
 
 static Values clear_bins(Kernel *k, void *context, Values positions, Values none) {
     const Scatterer *scatterer = context;
-    for (int i = 0; i < scatterer->tables.count; i++) {
-        Value *table = scatterer->tables.items[i];
+    if (scatterer->tables.locks) store(k->b, scatterer->tables.locks, positions.items[0], build_integer(k->b, U32, 0));
+    for (int i = 0; i < scatterer->tables.arrays.count; i++) {
+        Value *table = scatterer->tables.arrays.items[i];
         store(k->b, table, positions.items[0],
               build_convert(k->b, value_scalar(table), scatterer->combiner.neutral.items[i]));
     }
@@ -181,14 +189,14 @@ static Values add_bins(Kernel *k, void *context, Values positions, Values none) 
     Value *bin = positions.items[0], *is_untouched = build_bool(b, true);
     Values neutral = scatterer->combiner.neutral, total = neutral;
     Value *copy = both(b, plus(b, bin, open_for(b, scatterer->copies, &total)), shifted(b, scatterer->copies, -1));
-    Values values = load_all(b, ORDER_PLAIN, scatterer->tables, plus(b, times(b, bin, scatterer->copies), copy));
+    Values values = load_all(b, ORDER_PLAIN, scatterer->tables.arrays, plus(b, times(b, bin, scatterer->copies), copy));
     for (int i = 0; i < values.count; i++)
         values.items[i] = build_convert(b, value_scalar(neutral.items[i]), values.items[i]);
     total = close_for(b, combine(&scatterer->combiner, total, values));
     for (int i = 0; i < total.count; i++)
         is_untouched = both(b, is_untouched, same_bits(b, total.items[i], neutral.items[i]));
     when(b, opposite(b, is_untouched));
-    update(scatterer, rewrite_values(&k->host->r, scatterer->op->results), bin, total);
+    update(scatterer, scatterer->destination, bin, total);
     end_when(b);
     return none;
 }
@@ -203,7 +211,7 @@ static Value *blocks_for(Host *host, Value *count, int threads, Value *least_for
 static void scatter_through_tables(Host *host, Scatterer scatterer, Value *count, Value *bins, Layout layout) {
     Builder *b = host->b;
     const Op *op = scatterer.op;
-    int capacity = table_capacity(host, op),
+    int capacity = table_capacity(host, &scatterer),
         threads = layout_count(layout) > 1 ? TABLE_THREADS : host->target->block_threads;
     scatterer.merges_runs = !is_native_in_a_table(host, op);
     Value *fitting = power_of_two_from(b, shifted(b, over(b, number(b, capacity / 2), bins), 1));
@@ -217,7 +225,9 @@ static void scatter_through_tables(Host *host, Scatterer scatterer, Value *count
     Kernel *k = kernel_open(host, op, (Launch){"bins", summary, blocks, threads, .cooperates = true});
     scatterer.combiner = operator_of(k, op);
     LIST_EACH (result, op->results)
-        LIST_PUSH(host->arena, scatterer.tables, kernel_shared(k, table_scalar(host, op, result->place), capacity));
+        LIST_PUSH(host->arena, scatterer.tables.arrays,
+                  kernel_shared(k, table_scalar(host, op, result->place), capacity));
+    if (!scatterer.is_separable) scatterer.tables.locks = kernel_shared(k, U32, capacity);
 
     Walk each_bin = {number(b, 0), times(b, bins, scatterer.copies), k->thread, number(b, threads), {1, 1}, clear_bins,
                      &scatterer};
@@ -231,15 +241,12 @@ static void scatter_through_tables(Host *host, Scatterer scatterer, Value *count
     kernel_close(k);
 }
 
-static void scatter_directly(Host *host, Scatterer scatterer, Value *count, Value *bins, Layout layout) {
+static void scatter_directly(Host *host, Scatterer scatterer, Value *count, Layout layout) {
     Builder *b = host->b;
     int threads = host->target->block_threads;
     scatterer.merges_runs = true;
     scatterer.copies = number(b, 1);
-    scatterer.tables = rewrite_values(&host->r, scatterer.op->results);
-    if (!scatterer.is_separable)
-        scatterer.locks = value_noted(host_cleared_temporary(host, U32, least(b, bins, number(b, LOCKS))),
-                                      arena_format(host->arena, "a lock for each bin, and at most %d", LOCKS));
+    scatterer.tables = scatterer.destination;
     const char *summary = scatterer.is_separable
                               ? "combining scatter: runs of equal keys merge, then go to global memory by atomics"
                               : "combining scatter: runs of equal keys merge, then go to global memory under locks";
@@ -265,16 +272,17 @@ void schedule_combining_scatter(Host *host, const Op *op) {
     layout = layout_within(layout, at_once < fit ? at_once : fit);
 
     Value *count = host_count(host, op), *bins = product_of(b, host_scalars(host, value_shape(op_result(op))));
-    if (!scatterer.is_separable) {
-        scatter_directly(host, scatterer, count, bins, layout);
-        return;
-    }
+    scatterer.destination.arrays = rewrite_values(&host->r, op->results);
+    if (!scatterer.is_separable)
+        scatterer.destination.locks =
+            value_noted(host_cleared_temporary(host, U32, least(b, bins, number(b, LOCKS))),
+                        arena_format(host->arena, "a lock for each bin, and at most %d", LOCKS));
     Value *is_worth_it = choose_form(b, host->options, at_most(b, scaled(b, bins, 2), count), "tables", "atomics");
-    int capacity = table_capacity(host, op);
+    int capacity = table_capacity(host, &scatterer);
     when(b, value_noted(both(b, at_most(b, bins, number(b, capacity)), is_worth_it),
                         arena_format(host->arena, "there are at most %d bins, and twice as many elements", capacity)));
     scatter_through_tables(host, scatterer, count, bins, layout);
     host_otherwise(host);
-    scatter_directly(host, scatterer, count, bins, layout);
+    scatter_directly(host, scatterer, count, layout);
     host_end_when(host);
 }

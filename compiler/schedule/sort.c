@@ -11,7 +11,7 @@ enum {
     THREADS = 384,
     MOST_ROWS = 20,
     TILE_BYTES = 30 * 1024, // of shared memory
-    MOST_PASSES = 40,       // whose counts fit in shared memory
+    COUNTED_PASSES = 40,    // in one launch, so that their counts fit in shared memory
     STATUS_SHIFT = 62,
 };
 enum { EMPTY, TOTAL, PREFIX };
@@ -20,9 +20,10 @@ typedef struct {
     const Op *op;
     int passes, rows;
     Value *count, *totals;
-    Values inputs;   // a buffer for each value
-    Value *counts;   // shared, in the counting kernel
-    bool *is_copied; // for each value: whether the counting kernel must store it, as no array holds it yet
+    Values inputs;              // a buffer for each value
+    Value *counts;              // shared, in the counting kernel
+    int first_counted, counted; // the passes that it counts for
+    bool *is_copied;            // for each value: whether the counting kernel must store it, as no array holds it yet
 } Sorter;
 
 static Value *digit_of(Kernel *k, const Op *sort, Values values, Value *pass) {
@@ -48,11 +49,11 @@ static Values count_positions(Kernel *k, void *context, Values positions, Values
     Builder *b = k->b;
     Values *elements = elements_at(k, sorter->op, positions, NO_VALUES);
     for (int j = 0; j < sorter->inputs.count; j++)
-        for (int i = 0; sorter->is_copied[j] && i < positions.count; i++)
+        for (int i = 0; sorter->is_copied[j] && sorter->first_counted == 0 && i < positions.count; i++)
             store(b, sorter->inputs.items[j], positions.items[i], elements[i].items[j]);
     for (int i = 0; i < positions.count; i++) {
-        for (int pass = 0; pass < sorter->passes; pass++) {
-            Value *digit = wide(b, digit_of(k, sorter->op, elements[i], number(b, pass)));
+        for (int pass = 0; pass < sorter->counted; pass++) {
+            Value *digit = wide(b, digit_of(k, sorter->op, elements[i], number(b, sorter->first_counted + pass)));
             atomic(b, ATOMIC_ADD, sorter->counts, shifted(b, digit, pass * DIGITS), build_integer(b, U32, 1));
         }
     }
@@ -68,8 +69,8 @@ static void count_digits(Host *host, Sorter *sorter) {
     Launch launch = {"digits", "sort: counts the digits of every pass", over_rounded_up(b, tiles, tiles_each), DIGITS,
                      .cooperates = true};
     Kernel *k = kernel_open(host, sorter->op, launch);
-    sorter->counts = kernel_shared(k, U32, sorter->passes * DIGITS);
-    for (int pass = 0; pass < sorter->passes; pass++)
+    sorter->counts = kernel_shared(k, U32, sorter->counted * DIGITS);
+    for (int pass = 0; pass < sorter->counted; pass++)
         store(b, sorter->counts, shifted(b, k->thread, pass * DIGITS), build_integer(b, U32, 0));
     barrier(b);
     Value *share = times(b, tiles_each, tile), *start = times(b, k->block, share);
@@ -78,9 +79,10 @@ static void count_digits(Host *host, Sorter *sorter) {
                  count_positions, sorter},
          NO_VALUES);
     barrier(b);
-    for (int pass = 0; pass < sorter->passes; pass++) {
+    for (int pass = 0; pass < sorter->counted; pass++) {
         Value *bin = shifted(b, k->thread, pass * DIGITS);
-        atomic(b, ATOMIC_ADD, sorter->totals, bin, wide(b, load(b, sorter->counts, bin)));
+        atomic(b, ATOMIC_ADD, sorter->totals, shifted(b, bin, sorter->first_counted * DIGITS),
+               wide(b, load(b, sorter->counts, bin)));
     }
     kernel_close(k);
 }
@@ -306,7 +308,7 @@ bool schedule_sort(Host *host, const Op *sort) {
     LIST_EACH (key, sort->regions[1]->yields) sorter.passes += scalar_bytes(value_scalar(key));
     LIST_EACH (result, sort->results)
         bytes += scalar_bytes(value_scalar(result)), words += scalar_bytes(value_scalar(result)) == 8 ? 2 : 1;
-    if (sorter.passes > MOST_PASSES || bytes * THREADS > TILE_BYTES) return false;
+    if (bytes * THREADS > TILE_BYTES) return false;
     sorter.rows = words > MOST_ROWS ? 1 : MOST_ROWS / words;
 
     Values results = rewrite_values(&host->r, sort->results), spares = {0};
@@ -322,7 +324,11 @@ bool schedule_sort(Host *host, const Op *sort) {
     }
     sorter.totals = value_noted(host_cleared_temporary(host, I64, number(host->b, (int64_t)sorter.passes * DIGITS)),
                                 "the count of each digit in each pass");
-    count_digits(host, &sorter);
+    for (; sorter.first_counted < sorter.passes; sorter.first_counted += sorter.counted) {
+        sorter.counted = sorter.passes - sorter.first_counted;
+        if (sorter.counted > COUNTED_PASSES) sorter.counted = COUNTED_PASSES;
+        count_digits(host, &sorter);
+    }
     sweep_all(host, &sorter, first, second);
     return true;
 }

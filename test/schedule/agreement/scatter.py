@@ -56,10 +56,10 @@ for keys in key_patterns(1100, 5):
     program.agrees("narrow", [keys.reshape(11, 100), x, 5], by_key(np.maximum, keys, x.ravel(), 5))
     x = numbers(np.int16, 1100) // 4096
     best = [min(zip(x[keys == b], np.flatnonzero(keys == b), strict=True), default=(32767, 1100)) for b in range(5)]
-    program.agrees("locked", [keys, x, 5], tuple(np.transpose(best)), forms=["atomics"])
+    program.agrees("locked", [keys, x, 5], tuple(np.transpose(best)))
 
 program.launches("counts", [keys, 5], "tables", "map", "bins")
 program.launches("counts", [keys, 5], "atomics", "map", "scatter")
 program.fails("gathered", [places(4, 9), places(9, 9000, wrong=5000)])
 program.fails("swapped", [places(4, 1000)], "too much")
-program.fails("guarded", [places(4, 1000)], "too much", forms=["atomics"])
+program.fails("guarded", [places(4, 1000)], "too much")
