@@ -70,10 +70,10 @@ static LLVMValueRef shift(Emitter *e, LLVMOpcode kind, LLVMValueRef x, LLVMValue
     return LLVMBuildSelect(e->llvm, fits, LLVMBuildBinOp(e->llvm, kind, x, count, ""), constant_like(x, 0), "");
 }
 
+// As a fixed-point product. With one of twice the width, LLVM may widen an operand's division too, into a library call.
 static LLVMValueRef multiply_high(Emitter *e, LLVMValueRef x, LLVMValueRef y) {
-    LLVMTypeRef wide = LLVMIntTypeInContext(e->unit->context, 2 * width_of(x));
-    LLVMValueRef product = LLVMBuildNUWMul(e->llvm, emit_resize(e, x, wide), emit_resize(e, y, wide), "");
-    return emit_resize(e, LLVMBuildLShr(e->llvm, product, constant_like(product, width_of(x)), ""), LLVMTypeOf(x));
+    LLVMValueRef scale = LLVMConstInt(LLVMInt32TypeInContext(e->unit->context), width_of(x), false);
+    return emit_intrinsic(e, "llvm.umul.fix", REGISTERS(x, y, scale));
 }
 
 // For the intrinsics whose second argument asks whether their edge case may be poison.
