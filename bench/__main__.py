@@ -60,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
         if unknown := [name for name in given if name not in known]:
             parser.error(f"there is no {kind} {unknown[0]!r}; there are {', '.join(known)}")
     if arguments.build and not arguments.target:
-        parser.error("--build needs --target, such as sm_90")
+        parser.error("--build needs --target, such as sm_90a")
     if arguments.modules and arguments.target:
         parser.error("--target has no effect on --modules, which are already built")
     return arguments

@@ -15,9 +15,6 @@ static Machine create_machine(const Target *target) {
 
 static void kernel(Emitter *e, const Region *body) {
     kernel_export_with_slots(e);
-    // Hundreds of totals live across each call, and LLVM would spend long on finding registers for them.
-    if (op_contains(body->owner, OP_DYNAMIC_SHARED))
-        attribute_add(e->function, LLVMAttributeFunctionIndex, "optnone", 0);
     emit_kernel_body(e, body);
 }
 
@@ -71,6 +68,14 @@ static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) {
     return SIMULATOR(e, e->i64, ballot, emit_resize(e, vote, e->i32));
 }
 
+// Products in a row hand their totals on in place, which saves most of the time that LLVM takes over such a kernel.
+static bool is_still_in_slot(const Op *op, int place) {
+    const Op *before = op->previous;
+    while (before && op_has(before, TRAIT_PURE)) before = before->previous;
+    return before && before->opcode == op->opcode && op_operand(op, place)->op == before &&
+           op_operand(op, place)->place == place;
+}
+
 static void tensor(Emitter *e, const Op *op) {
 #define INSTRUCTION(code, ...) [OP_##code] = TENSOR_##code,
     static const TensorInstruction instructions[OPCODE_COUNT] = {TENSOR_OPS(INSTRUCTION)};
@@ -78,8 +83,9 @@ static void tensor(Emitter *e, const Op *op) {
     if (!e->kernel->slots) e->kernel->slots = emit_stack_room(e, e->i64, op_infos[OP_GROUP_MULTIPLY].operand_count);
     Registers operands = tensor_operands(e, op);
     LLVMValueRef slots = operands.count + op->results.count ? e->kernel->slots : LLVMConstNull(e->pointer);
-    for (int i = 0; i < operands.count; i++) operands.items[i] = emit_to_slot(e, operands.items[i]);
-    emit_store_slots(e, slots, operands);
+    for (int i = 0; i < operands.count; i++)
+        if (!is_still_in_slot(op, i))
+            LLVMBuildStore(e->llvm, emit_to_slot(e, operands.items[i]), emit_offset(e, slots, i * sizeof(Slot)));
     SIMULATOR(e, e->none, tensor, constant_i32(e, instructions[op->opcode]), constant_i32(e, op->attribute), slots);
     LIST_EACH (result, op->results)
         register_define(

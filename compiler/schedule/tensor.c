@@ -1,6 +1,7 @@
 #include "schedule/tensor.h"
 
 #include "analysis/operators.h"
+#include "schedule/rows.h"
 
 // The type that a value of f32 has been widened from, or f32 itself.
 static Scalar narrow_type(const Value *operand) {
@@ -41,6 +42,7 @@ static Product measure(Host *host, const Contraction *c) {
     Product product = {
         .contraction = c,
         .halves = narrow_type(c->left.items[0]) == BF16 ? HALVES_BF16 : HALVES_F16,
+        .is_in_parts = c->map->attribute == ROWS_TILED_PARTS,
         .batches = host_count_of_indices(host, c->batch),
         .rows = host_count_of_indices(host, c->rows),
         .columns = host_count_of_indices(host, c->columns),
@@ -63,7 +65,8 @@ bool schedule_tensor(Host *host, const Contraction *c) {
     if (!tensor_suits(host->target, c)) return false;
     Builder *b = host->b;
     Product product = measure(host, c);
-    bool wants_warps = form_is_forced(host->options, "mma") || form_is_forced(host->options, "narrow-mma");
+    bool wants_warps =
+        product.is_in_parts || form_is_forced(host->options, "mma") || form_is_forced(host->options, "narrow-mma");
     when(b, value_noted(is_within_limits(b, &product),
                         "there are results, and the matrices have fewer than 2^31 rows and columns"));
     product.left = operand_left(host, &product);

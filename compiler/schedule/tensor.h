@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     const Contraction *contraction;
     Halves halves;
+    bool is_in_parts; // mostly for want of tiles, so the smallest tile and the cheapest launch serve it best
     Value *batches, *rows, *columns;
     Value *depth;        // of the longest sum
     Operand left, right; // rows by k, and k by columns

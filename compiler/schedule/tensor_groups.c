@@ -58,15 +58,16 @@ static void create_signals(const Block *block) {
     barrier(b);
 }
 
-// Visits this block's tiles, each with the use of the ring at which it starts.
+// Visits this block's tiles, of which there is at least one, each with the use of the ring at which it starts.
 static void each_tile(const Block *block, void (*visit)(const Block *block, Value *tile, Value *use)) {
     Kernel *k = block->k;
     Builder *b = k->b;
-    Value *left = minus(b, tile_count(b, block->product, COLUMNS), k->block);
-    Value *turn = open_for(b, over_rounded_up(b, left, k->blocks), NULL);
-    visit(block, plus(b, k->block, times(b, turn, k->blocks)),
-          as_word(b, times(b, turn, tile_stages(b, block->product))));
-    close_for(b, NO_VALUES);
+    Values carried = build_open_loop(b, VALUES(as_word(b, k->block), word(b, 0)), NULL);
+    Value *tile = carried.items[0], *use = carried.items[1];
+    visit(block, as_size(b, tile), use);
+    tile = plus(b, tile, as_word(b, k->blocks));
+    build_close(b, VALUES(below(b, tile, as_word(b, tile_count(b, block->product, COLUMNS))), tile,
+                          plus(b, use, as_word(b, tile_stages(b, block->product)))));
 }
 
 // ---- The producer ----

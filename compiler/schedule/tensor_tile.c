@@ -145,11 +145,15 @@ static Value *is_plain(Kernel *k, const Product *product, Patch patch) {
 void patch_store(Kernel *k, const Product *product, Patch patch) {
     Builder *b = k->b;
     const Contraction *c = product->contraction;
-    Value *lane = lane_number(k);
-    Storer storer = {k, product, patch.across, plus(b, patch.corner.row, over_by(b, lane, 4)),
-                     plus(b, patch.corner.column, scaled(b, modulo_by(b, lane, 4), 2))};
+    // Added as u32, the lane's share cannot be split off each address and kept in registers through the products.
+    Value *lane = as_word(b, lane_number(k));
+    Value *row = plus(b, as_word(b, patch.corner.row), over_by(b, lane, 4));
+    Value *column = plus(b, as_word(b, patch.corner.column), scaled(b, modulo_by(b, lane, 4), 2));
+    Storer storer = {k, product, patch.across, as_size(b, row), as_size(b, column)};
     int weight = op_size(c->map) - op_size(c->reduce), in_a_loop = weight > ROLLED_WEIGHT ? 1 : FRAGMENTS_AT_ONCE;
-    bool is_light = weight <= UNROLLED_WEIGHT && c->rows.count == 1 && c->columns.count == 1;
+    // A division is a call on its rare path, and all the totals beside many of those would spill.
+    bool is_light =
+        weight <= UNROLLED_WEIGHT && !op_contains(c->map, OP_DIVIDE) && c->rows.count == 1 && c->columns.count == 1;
     bind_position(k, c->batch, patch.corner.batch);
     when(b, is_plain(k, product, patch));
     each_fragment(&storer, patch.totals, is_light ? patch.down * patch.across : in_a_loop, store_pairs);

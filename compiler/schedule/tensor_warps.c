@@ -2,8 +2,6 @@
 // step while it multiplies those of this one.
 #include "schedule/tensor.h"
 
-#include "schedule/rows.h"
-
 enum { THREADS = 256, STAGES = 3, WARP_ROWS = 64, WARPS_ACROSS = 4, SQUARE = 16, DOWN = WARP_ROWS / SQUARE };
 
 typedef struct {
@@ -198,7 +196,7 @@ void launch_warp_products(Host *host, const Product *product) {
     Value *limit = build_op(b, (OpParts){OP_SHARED_LIMIT, NO_VALUES, (Type[]){type_scalar(I64)}, 1}).items[0];
     Value *is_wide = both(b, at_most(b, number(b, STAGES * stage_bytes(WIDE)), limit),
                           below(b, number(b, NARROW), product->columns));
-    if (product->contraction->map->attribute == ROWS_TILED_PARTS) is_wide = build_bool(b, false); // to have more blocks
+    if (product->is_in_parts) is_wide = build_bool(b, false);
     is_wide = choose_form(b, host->options, is_wide, "mma", "narrow-mma");
     when(b, is_wide);
     if (!value_equals(is_wide, false)) launch(host, product, WIDE);

@@ -93,7 +93,10 @@ def check(module: Path, device: str, case: Case, label: str) -> None:
     outputs = [module.with_name(f"out{i}.npy") for i in range(len(results))]
     for path, argument in zip(inputs, arguments, strict=True):
         np.save(path, argument)
-    subprocess.run(["gpk", "run", module, "--device", device, *inputs, *(word for path in outputs for word in ("-o", path))], check=True)
+    subprocess.run(
+        ["gpk", "run", module, "--device", device, *inputs, *(word for path in outputs for word in ("-o", path))],
+        check=True,
+    )
     for path, wanted in zip(outputs, results, strict=True):
         got = np.load(path)
         assert got.shape == wanted.shape, label
