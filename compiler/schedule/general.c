@@ -15,7 +15,7 @@ Place *places_of_results(Kernel *k, const Op *op) {
 
 static bool is_used_outside(const Host *host, const Value *value, Ops ops) {
     const Region *region = ops.items[0]->parent;
-    LIST_EACH (use, uses_of(&host->plan.uses, value)) {
+    LIST_EACH (use, uses_of(&host->uses, value)) {
         const Op *user = use_within(use, region);
         bool is_inside = false;
         LIST_EACH (op, ops) is_inside |= op == user;

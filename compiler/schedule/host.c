@@ -29,13 +29,13 @@ static bool drop(Scope *scope, const Value *array) {
 // A reference for a use that keeps the array.
 static Value *take(Scope *scope, const Value *array, Use use) {
     Value *buffer = rewrite_value(&scope->host->r, array);
-    if (!use_is_last(&scope->host->plan.uses, array, use) || !drop(scope, array)) host_retain(scope->host, buffer);
+    if (!use_is_last(&scope->host->uses, array, use) || !drop(scope, array)) host_retain(scope->host, buffer);
     return buffer;
 }
 
 // Whether the region uses `array` after `op`, or at all if `op` is NULL.
 static bool is_used_after(const Scope *scope, const Value *array, const Op *op) {
-    const Uses *uses = &scope->host->plan.uses;
+    const Uses *uses = &scope->host->uses;
     UseList list = uses_of(uses, array);
     for (int i = list.count - 1; i >= 0; i--) {
         if (!region_encloses(scope->region, list.items[i].region)) continue;
@@ -83,7 +83,7 @@ static bool is_in_stretch(const Scope *scope, const Op *op) {
 }
 
 static bool is_consumed_by(const Scope *scope, const Value *array, const Op *op) {
-    LIST_EACH (use, uses_of(&scope->host->plan.uses, array))
+    LIST_EACH (use, uses_of(&scope->host->uses, array))
         if (use_consumes(use) && region_encloses(scope->region, use.region) && use_within(use, scope->region) == op)
             return true;
     return false;
@@ -273,7 +273,7 @@ Function *pass_schedule(const Function *function, const PassOptions *options, co
         .options = options,
         .b = &b,
         .r = rewriter_start(&b, function, NULL, NULL),
-        .plan = fusion_plan(function, options->no_fuse ? FUSE_FORCED : FUSE_ALL),
+        .uses = uses_find(function),
         .old_integers = integers_create(function),
         .new_integers = integers_create(b.function),
         .is_on_device = ARENA_ARRAY(arena, bool, function->id_count),

@@ -1,8 +1,8 @@
 // The host program under construction: where each value of the array program is, and who holds each buffer.
 #pragma once
 #include "analysis/integers.h"
+#include "analysis/uses.h"
 #include "ir/rewrite.h"
-#include "passes/fusion_plan.h"
 #include "schedule/forms.h"
 #include "schedule/schedule.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     const PassOptions *options;
     Builder *b;
     Rewriter r; // an array's image is its buffer; a scalar's is its value, if the host has that
-    FusionPlan plan;
+    Uses uses;
     Integers *old_integers, *new_integers;
 
     // A scalar that comes from the device stays there until the host needs it. It lies in a cell, which is a buffer

@@ -43,7 +43,8 @@ static bool atomic_for(const Op *part, AtomicKind *kind) {
         AtomicKind kind;
     } atomics[] = {{OP_ADD, ATOMIC_ADD}, {OP_MIN, ATOMIC_MIN}, {OP_MAX, ATOMIC_MAX},
                    {OP_AND, ATOMIC_AND}, {OP_OR, ATOMIC_OR},   {OP_XOR, ATOMIC_XOR}};
-    Scalar scalar = part ? value_scalar(op_result(part)) : BOOL;
+    if (!part) return false;
+    Scalar scalar = value_scalar(op_result(part));
     for (int i = 0; scalar_bytes(scalar) >= 4 && i < COUNT_OF(atomics); i++) {
         *kind = atomics[i].kind;
         if (part->opcode == atomics[i].opcode) return !scalar_is_float(scalar) || part->opcode == OP_ADD;

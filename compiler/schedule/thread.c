@@ -6,8 +6,8 @@
 #include "schedule/kit.h"
 
 #include "analysis/work.h"
-#include "schedule/stencil.h"
 #include "passes/passes.h"
+#include "schedule/stencil.h"
 
 static void set_place(Kernel *k, Place **table, const Value *array, Place place) {
     table[array->id] = arena_copy(k->arena, &place, sizeof place);
@@ -119,7 +119,7 @@ void thread_write_item(Kernel *k, Place to, const Value *item) {
 // A `pack` that only becomes part of a larger array is written there from its scalars, and never stored itself.
 static bool is_only_a_part(const Kernel *k, const Value *array) {
     if (k->destinations[array->id]) return false;
-    LIST_EACH (use, uses_of(&k->host->plan.uses, array))
+    LIST_EACH (use, uses_of(&k->host->uses, array))
         if ((use.op ? use.op->opcode != OP_PACK : use.region->owner->opcode != OP_MAP)) return false;
     return array_is_made_of_scalars(array);
 }
