@@ -7,7 +7,8 @@ import numpy as np
 
 from .data import Inputs, Source
 
-FRAMEWORK_TARGET = 1.5  # for the geometric mean, over the workloads that have a target
+FRAMEWORK = "framework"  # to be measured against: the fastest of them
+FRAMEWORK_TARGET = 1.5  # for the geometric mean, over the untiled workloads
 CLIFF_TARGET = 0.75
 
 Maker = Callable[[Source], Inputs]
@@ -17,7 +18,7 @@ Maker = Callable[[Source], Inputs]
 class Case:
     name: str
     inputs: Maker  # the arguments of the gpk program
-    against: str = ""  # "copy", a peer, or the vendor library that a variant is named for
+    against: str = ""  # "copy", FRAMEWORK, a peer, or the vendor library that a variant is named for
     target: float | None = None  # the least that its time over ours should be
     tolerance: float = 1e-5  # tight enough to reject TF32; with 0, every bit must agree
     sampled: bool = False  # a Monte Carlo result, whose tolerance grows as the scale shrinks
@@ -63,8 +64,8 @@ def rows(count: int, length: int, short: int = 0) -> Maker:
     return lambda source: (source.normal(source.size(count, least=4) - short, length - short, mean=1, deviation=3),)
 
 
-def factors(side: int, draw: Callable[[Source, int, int], object]) -> Maker:
-    return lambda source: tuple(draw(source, source.size(side, 3), source.size(side, 3)) for _ in "ab")
+def factors(side: int, draw: Callable[[Source, int, int], object], short: int = 0) -> Maker:
+    return lambda source: tuple(draw(source, *[source.size(side, 3) - short] * 2) for _ in "ab")
 
 
 def keyed_values(key_count: int) -> Maker:
@@ -102,20 +103,20 @@ WORKLOADS = [
     Case("transpose", square(), "copy", 0.9, tolerance=0),
     Case("softmax", rows(32768, 4096), "copy", 0.95),
     Case("standardize", rows(2**20, 256), "copy", 0.9, tolerance=1e-4, reads=3),
-    Case("matmul", factors(4096, Source.normal), "cublas"),
-    Case("matmul_bf16", factors(8192, Source.normal_bf16), "cublas", tolerance=2e-3),
-    Case("minplus", factors(4096, Source.uniform), "cuda", tolerance=0),
-    Case("fir", lambda s: (s.normal(s.size(2**26, least=256)), s.normal(127)), "cuda"),
-    Case("heat", lambda s: (s.uniform(*[s.size(8192, 2)] * 2), 100), "cuda"),
-    Case("life", lambda s: (s.cells(*[s.size(16384, 2)] * 2), 100), "cuda", tolerance=0),
+    Case("matmul", factors(4096, Source.normal), "cublas", 0.88),
+    Case("matmul_bf16", factors(8192, Source.normal_bf16), "cublas", 0.9, tolerance=2e-3),
+    Case("minplus", factors(4096, Source.uniform), "cuda", 1.05, tolerance=0),
+    Case("fir", lambda s: (s.normal(s.size(2**26, least=256)), s.normal(127)), "cuda", 1.05),
+    Case("heat", lambda s: (s.uniform(*[s.size(8192, 2)] * 2), 100), "cuda", 5.5),
+    Case("life", lambda s: (s.cells(*[s.size(16384, 2)] * 2), 100), "cuda", 2.5, tolerance=0),
     # Fused multiply-adds change the counts of a few pixels on the set's boundary.
     Case("mandelbrot", lambda s: (*[s.size(4096, 2)] * 2, 1000), "cuda", 0.95, 3e-3, for_peers=complex_plane),
-    Case("nbody", bodies, "cuda", tolerance=1e-4),
+    Case("nbody", bodies, "cuda", 1.0, tolerance=1e-4),
     Case("lorenz", lambda s: (np.linspace(0.1, 50, s.size(2**22)), 1000), "cuda", 0.95, tolerance=1e-7),
     # Each peer draws its own normals; at full size the standard error is 7e-4 of the price.
     Case("asian", lambda s: (s.size(2**22),), "cuda", 0.9, 4e-3, sampled=True, for_peers=lambda paths: (paths, 252)),
     # Rounding moves a few points to another centre, and later rounds amplify that.
-    Case("kmeans", lambda s: (s.normal(s.size(2**22, least=512), 32), 128, 10), "cuda", tolerance=5e-3),
+    Case("kmeans", lambda s: (s.normal(s.size(2**22, least=512), 32), 128, 10), FRAMEWORK, 1.5, tolerance=5e-3),
     Case("spmv", lambda s: s.sparse_system(s.size(2**22)), "cusparse", 0.9),
     Case("attention", lambda s: tuple(s.normal_bf16(32, s.size(4096, 2), 64) for _ in "qkv"), "cudnn", tolerance=1e-2),
 ]
@@ -160,13 +161,23 @@ CLIFFS = [
     reshaped("sum_by", "equal", keyed_values(1)),
 ]
 
-CASES = {case.name: case for case in (STARTUP, COPY, *WORKLOADS, SUM_BY, *CLIFFS)}
+# Each is measured against its own peer, as a workload is.
+PRODUCT_SIZES = [
+    replace(reshaped("matmul", str(side - short), factors(side, Source.normal, short)), target=0.85)
+    for side, short in ((4096, 1), (1024, 0), (512, 0))
+]
+
+TILED = {"matmul", "matmul_bf16", "minplus", "fir", "heat", "life", "nbody", "kmeans", "attention"}
+UNTILED = [case for case in WORKLOADS if case.name not in TILED]
+
+CASES = {case.name: case for case in (STARTUP, COPY, *WORKLOADS, *PRODUCT_SIZES, SUM_BY, *CLIFFS)}
 
 GROUPS = {
     "workloads": WORKLOADS,
-    "targets": [case for case in WORKLOADS if case.target],
+    "untiled": UNTILED,
+    "tiled": [case for case in WORKLOADS if case.name in TILED] + PRODUCT_SIZES,
     "cliffs": CLIFFS,
-    **{case.name: [case] for case in (*WORKLOADS, SUM_BY, *CLIFFS)},
+    **{case.name: [case] for case in (*WORKLOADS, *PRODUCT_SIZES, SUM_BY, *CLIFFS)},
 }
 
 

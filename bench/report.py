@@ -48,7 +48,10 @@ class Report:
         if case.against == cases.COPY.name:
             ours, copy = self.ours(case.name), self.copy()
             return ours.moved_bytes / copy.bytes_per_ms if ours and copy else None
-        theirs = self.fastest(case.name, lambda job: case.against in (job.peer, job.how))
+        if case.against == cases.FRAMEWORK:
+            theirs = self.framework(case)
+        else:
+            theirs = self.fastest(case.name, lambda job: case.against in (job.peer, job.how))
         return theirs.median_ms if theirs else None
 
     def ratio(self, case: Case, their_ms: float | None) -> float | None:
@@ -106,22 +109,22 @@ class Report:
         return "\n".join(f"- {escape(fact)}" for fact in facts)
 
     def mean(self) -> str:
-        targeted = cases.GROUPS["targets"]
+        targeted = cases.UNTILED
         ratios = [ratio for case in targeted if (ratio := self.framework_ratio(case))]
         mean = statistics.geometric_mean(ratios) if ratios else None
         target = self.target(mean if len(ratios) == len(targeted) else None, cases.FRAMEWORK_TARGET)
         return (
-            f"Geometric mean against the fastest framework, over {len(ratios)} of the {len(targeted)} workloads that "
-            f"have a target: {figure(mean)} (target {target})."
+            f"Geometric mean against the fastest framework, over {len(ratios)} of the {len(targeted)} untiled "
+            f"workloads: {figure(mean)} (target {target})."
         )
 
     def sections(self) -> Iterator[str]:
         yield self.heading()
         ours = "inputs", "agrees", "gpk, ms"
-        if workloads := [case for case in self.selected if case in cases.WORKLOADS]:
+        if workloads := [case for case in self.selected if case in (*cases.WORKLOADS, *cases.PRODUCT_SIZES)]:
             header = "workload", *ours, "against", "ms", "ratio", "target", "fastest framework", "ms", "ratio"
             yield from ("### Workloads", table(header, map(self.workload_row, workloads)), self.mean())
-        if cliffs := [case for case in self.selected if case.usual]:
+        if cliffs := [case for case in self.selected if case in cases.CLIFFS]:
             yield "### Awkward inputs"
             yield table(("case", *ours, "usual, ms", "speed kept", "target"), map(self.cliff_row, cliffs))
         yield "### First call, in seconds beyond a warm call"

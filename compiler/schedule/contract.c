@@ -189,7 +189,9 @@ static void choose_tile(Host *host, const Contraction *c, Candidates fitting) {
         launch_tiles(host, c, candidate.shape);
         return;
     }
-    when(b, value_noted(is_worth_it(host, c, &fitting.items[0].shape), "tiles this large fill the device"));
+    when(b, value_noted(is_worth_it(host, c, &fitting.items[0].shape),
+                        arena_format(host->arena, "tiles of %d x %d fill the device",
+                                     fitting.items[0].shape.block[ROWS], fitting.items[0].shape.block[COLUMNS])));
     launch_tiles(host, c, fitting.items[0].shape);
     host_otherwise(host);
     choose_tile(host, c, (Candidates){fitting.items + 1, fitting.count - 1});
