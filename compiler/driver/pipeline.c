@@ -45,7 +45,8 @@ static const Group optimizing[] = {
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
     {1, {"contract"}},
     {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge"}},
-    {1, {"narrow", "hoist-bounds"}}, // last, since the analysis learns less from its checks
+    {1, {"narrow"}},
+    {4, {"hoist-bounds", "hoist"}}, // last, since the analysis learns less from its checks
 };
 
 static const Group scheduling[] = {

@@ -63,9 +63,8 @@ static bool is_numbered(const Builder *b, const Op *op) {
     return op_has(op, TRAIT_REPEATABLE) || op->opcode == OP_CHECK;
 }
 
-Values build_end(Builder *b, Op *op) {
-    b->region = op->parent;
-    require_well_typed(op);
+// Gives the results of `op`, which joins its parent, or those of an op in scope that it repeats.
+static Values add_unless_known(Builder *b, Op *op) {
     if (is_numbered(b, op)) {
         Op *twin = numbering_find(b->function->numbering, op, b->region);
         if (twin) return twin->results;
@@ -73,6 +72,12 @@ Values build_end(Builder *b, Op *op) {
     }
     op_append(op);
     return op->results;
+}
+
+Values build_end(Builder *b, Op *op) {
+    b->region = op->parent;
+    require_well_typed(op);
+    return add_unless_known(b, op);
 }
 
 // A math function may give other bits on the device than on the host. Once code may have been copied, moving one
@@ -127,14 +132,7 @@ Values build_op(Builder *b, OpParts parts) {
 
     parts.operands = op->operands;
     Value *folded = parts.result_count == 1 ? fold_op(b, &parts) : NULL;
-    if (folded) return copy_values(b, VALUES(folded));
-    if (is_numbered(b, op)) {
-        Op *twin = numbering_find(b->function->numbering, op, b->region);
-        if (twin) return twin->results;
-        numbering_add(b->function->numbering, op);
-    }
-    op_append(op);
-    return op->results;
+    return folded ? copy_values(b, VALUES(folded)) : add_unless_known(b, op);
 }
 
 void build_return(Builder *b, Values results) { build_yield(b, results); }

@@ -13,16 +13,32 @@ typedef struct {
     bool *has_left;     // by the id of a check
 } Hoister;
 
-// The index and size of a check that `build_checked_index` made, of which a part may since have been proved.
-static bool is_index_check(const Op *check, const Value **index, const Value **size) {
+// A check that `build_checked_index` made. Since then a part of it may have been proved, and `hoist` may have waived
+// it for the case that some inner loop has no turns.
+typedef struct {
+    const Value *index, *size;
+    Values waivers; // conditions from outside the loop
+} IndexCheck;
+
+static const Value *without_waivers(Arena *arena, const Value *condition, const Op *loop, Values *waivers) {
+    const Op *either = value_op(condition, OP_OR);
+    for (int i = 0; either && i < 2; i++) {
+        if (op_encloses(loop, op_operand(either, i)->region)) continue;
+        LIST_PUSH(arena, *waivers, op_operand(either, i));
+        return without_waivers(arena, op_operand(either, 1 - i), loop, waivers);
+    }
+    return condition;
+}
+
+static bool is_index_check(Arena *arena, const Op *check, IndexCheck *found) {
     if (check->opcode != OP_CHECK || check->attribute != CHECK_BOUNDS || check->operands.count != 3) return false;
-    *index = op_operand(check, 1);
-    *size = op_operand(check, 2);
-    const Op *condition = op_operand(check, 0)->op, *both = value_op(op_operand(check, 0), OP_AND);
-    for (int i = 0; i < 2 && condition; i++) {
-        const Op *part = both ? op_operand(both, i)->op : condition;
-        if (part && part->opcode == OP_LESS && values_equal(part->operands, VALUES((Value *)*index, (Value *)*size)))
-            return value_scalar(*index) == I64;
+    *found = (IndexCheck){op_operand(check, 1), op_operand(check, 2)};
+    const Value *condition = without_waivers(arena, op_operand(check, 0), check->parent->owner, &found->waivers);
+    const Op *both = value_op(condition, OP_AND);
+    for (int i = 0; i < 2; i++) {
+        const Op *part = value_op(both ? op_operand(both, i) : condition, OP_LESS);
+        if (part && values_equal(part->operands, values_from(check->operands, 1)))
+            return value_scalar(found->index) == I64;
     }
     return false;
 }
@@ -43,13 +59,16 @@ static Value *rebuild_outside(Rewriter *r, Polynomial polynomial, const Op *loop
     return sum;
 }
 
-static void check_walk(Rewriter *r, const Op *loop, const Op *check, Value *start, Value *count, Value *size) {
+static void check_walk(Rewriter *r, const Op *loop, const Op *check, const IndexCheck *found, Value *start,
+                       Value *count) {
     Builder *b = r->b;
+    Value *size = rewrite_value(r, found->size);
     Value *zero = build_size(b, 0), *starts_inside = build_binary(b, OP_LESS_EQUAL, zero, start);
     Value *ends_inside = build_binary(b, OP_LESS_EQUAL, count, build_binary(b, OP_SUBTRACT, size, start));
     Value *passes = build_binary(b, OP_AND, starts_inside, ends_inside);
     LIST_EACH (extent, op_space(loop))
         passes = build_binary(b, OP_OR, passes, build_binary(b, OP_LESS_EQUAL, rewrite_value(r, extent), zero));
+    LIST_EACH (waiver, found->waivers) passes = build_binary(b, OP_OR, passes, rewrite_value(r, waiver));
     Value *first_outside = build_select(b, starts_inside, build_binary(b, OP_MAX, start, size), start);
     build_check(b, CHECK_BOUNDS, passes, check->message, VALUES(first_outside, size));
 }
@@ -66,16 +85,16 @@ static bool needs_data(const Value *value, int depth) {
 
 static bool try_hoist(Rewriter *r, const Op *loop, const Op *check) {
     const Hoister *hoister = r->context;
-    const Value *index, *size;
-    if (!is_index_check(check, &index, &size) || op_encloses(loop, size->region)) return false;
-    Polynomial polynomial = integers_polynomial(hoister->integers, index), step, rest;
+    IndexCheck found;
+    if (!is_index_check(r->from->arena, check, &found) || op_encloses(loop, found.size->region)) return false;
+    Polynomial polynomial = integers_polynomial(hoister->integers, found.index), step, rest;
     LIST_EACH (walker, loop->regions[0]->parameters) {
         int64_t stride;
         polynomial_split(r->from->arena, polynomial, walker->id, &step, &rest);
         Value *start = polynomial_as_constant(step, &stride) && stride == 1 ? rebuild_outside(r, rest, loop) : NULL;
         if (!start || (!region_outermost(loop->parent, TRAIT_PARALLEL) && needs_data(start, 8))) continue;
         r->b->position = check->position;
-        check_walk(r, loop, check, start, rewrite_value(r, op_operand(loop, walker->place)), rewrite_value(r, size));
+        check_walk(r, loop, check, &found, start, rewrite_value(r, op_operand(loop, walker->place)));
         r->b->position = loop->position;
         return true;
     }
