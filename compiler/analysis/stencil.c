@@ -29,14 +29,16 @@ static const Op *first_stencil_map(Integers *integers, Arena *arena, const Op *l
     return NULL;
 }
 
-static const char *study_fields(Stencil *stencil, Integers *integers) {
+static const char *study_fields(Stencil *stencil, Integers *integers, Arena *arena) {
     const Region *body = stencil->loop->regions[0];
     if (!value_equals(body->yields.items[0], true)) return "it may end early";
-    LIST_EACH (field, stencil->fields) {
-        if (!value_is_array(field)) return "it carries a scalar";
-        if (!has_shape(integers, field, stencil->space)) return "its arrays differ in shape";
-        if (body->yields.items[field->place]->region != body) return "it carries an array from outside";
+    LIST_EACH (carried, values_from(body->parameters, 1)) {
+        LIST_PUSH(arena, *(value_is_array(carried) ? &stencil->fields : &stencil->counters), carried);
+        if (!value_is_array(carried)) continue;
+        if (!has_shape(integers, carried, stencil->space)) return "its arrays differ in shape";
+        if (body->yields.items[carried->place]->region != body) return "it carries an array from outside";
     }
+    if (stencil->fields.count == 0) return "it carries no array";
     LIST_EACH (size, stencil->space)
         if (op_encloses(stencil->loop, size->region)) return "its sizes change";
     return NULL;
@@ -44,7 +46,6 @@ static const char *study_fields(Stencil *stencil, Integers *integers) {
 
 static const char *study_stages(Stencil *stencil, Integers *integers, Arena *arena) {
     EACH_OP (op, stencil->loop->regions[0]) {
-        if (op_has(op, TRAIT_MATH)) return "the host computes a math function in each step";
         if (op_has(op, TRAIT_PURE) || op->opcode == OP_CHECK) continue;
         if (op->opcode == OP_INDEX && !op_encloses(stencil->loop, op_operand(op, 0)->region)) continue;
         if (op->opcode != OP_MAP) return arena_format(arena, "a step also holds `%s`", op_infos[op->opcode].name);
@@ -93,16 +94,21 @@ Range stencil_offsets(const Stencil *stencil, Arena *arena, const Op *stage, con
     return range;
 }
 
-static int reach_of(const Stencil *stencil, Arena *arena, const Op *stage, int axis) {
-    int reach = 0;
-    Values inputs = op_captures(arena, stage);
-    LIST_EACH (input, inputs) {
-        if (!value_is_array(input)) continue;
-        Range offsets = stencil_offsets(stencil, arena, stage, input, axis);
-        if (-offsets.low > reach) reach = (int)-offsets.low;
-        if (offsets.high > reach) reach = (int)offsets.high;
+static int farthest(int distance, int offset) {
+    return offset != OUTCOME_UNREACHED && abs(offset) > distance ? abs(offset) : distance;
+}
+
+static void add_reach(Stencil *stencil, Arena *arena, const Op *stage, int axis) {
+    int reach = 0, drift = 0;
+    Ops reads = nest_reads(arena, stage);
+    LIST_EACH (read, reads) {
+        const Outcomes *offsets = stencil->outcomes[read->id];
+        for (int place = -FARTHEST_PLACE; offsets && place <= FARTHEST_PLACE; place++)
+            reach = farthest(reach, outcome_at(offsets, axis, place));
+        if (offsets) drift = farthest(drift, outcome_at(offsets, axis, INTERIOR));
     }
-    return reach;
+    stencil->axes[axis].reach += reach;
+    stencil->axes[axis].drift += drift;
 }
 
 static void widen_margins(Stencil *stencil, const Outcomes *outcomes) {
@@ -133,20 +139,38 @@ Stencil *stencil_study(Integers *integers, const Function *function, const Op *l
     if (!map) return NULL;
     Stencil *stencil = ARENA_NEW(arena, Stencil);
     *stencil = (Stencil){
+        .function = function,
+        .integers = integers,
         .loop = loop,
         .space = op_space(map),
-        .fields = values_from(loop->regions[0]->parameters, 1),
         .outcomes = ARENA_ARRAY(arena, Outcomes *, function->id_count),
         .is_data = ARENA_ARRAY(arena, bool, function->id_count),
     };
     if ((stencil->obstacle = study_stages(stencil, integers, arena)) ||
-        (stencil->obstacle = study_fields(stencil, integers)) ||
-        (stencil->obstacle = study_reads(stencil, integers, arena)) ||
-        (stencil->obstacle = stencil_trace(stencil, integers, function)))
+        (stencil->obstacle = study_fields(stencil, integers, arena)) ||
+        (stencil->obstacle = study_reads(stencil, integers, arena)) || (stencil->obstacle = stencil_trace(stencil)))
         return stencil;
     region_any(loop->regions[0], summarise, stencil);
     LIST_EACH (stage, stencil->stages)
-        for (int axis = 0; axis < stencil->space.count; axis++)
-            stencil->axes[axis].reach += reach_of(stencil, arena, stage, axis);
+        for (int axis = 0; axis < stencil->space.count; axis++) add_reach(stencil, arena, stage, axis);
+    LIST_EACH (counter, stencil->counters)
+        if (stencil->is_data[loop->regions[0]->yields.items[counter->place]->id])
+            stencil->obstacle = "it carries a scalar that comes from an array";
     return stencil;
+}
+
+bool stencil_is_window(Arena *arena, const Op *reduce) {
+    const Op *map = region_outermost(reduce->parent, TRAIT_PARALLEL), *loop = map ? map->parent->owner : NULL;
+    if (reduce->opcode != OP_REDUCE || !loop || loop->opcode != OP_FOR || map->opcode != OP_MAP) return false;
+    Values cell = map->regions[0]->parameters;
+    Ops reads = nest_reads(arena, reduce);
+    LIST_EACH (read, reads) {
+        if (op_operand(read, 0)->region != map->parent || read->operands.count != 1 + cell.count) continue;
+        LIST_EACH (index, cell)
+            LIST_EACH (offset, reduce->regions[0]->parameters)
+                if (value_depends_on(arena, op_operand(read, 1 + index->place), index) &&
+                    value_depends_on(arena, op_operand(read, 1 + index->place), offset))
+                    return true;
+    }
+    return false;
 }

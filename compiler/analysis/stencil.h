@@ -21,16 +21,20 @@ typedef struct {
     int studied; // places at each end. The analysis holds where the size is more than twice this
     int margin;  // those of them at which something differs from the interior
     int reach;   // how far a turn of the loop can carry a value
+    int drift;   // how far it can away from the edges
     bool wraps;  // whether offsets count round the ends
 } StencilAxis;
 
 typedef struct {
+    const Function *function;
+    Integers *integers;
     const Op *loop;
     const char *obstacle; // why turns cannot be run together, or NULL. With one, the rest is incomplete
     Values space;
     StencilAxis axes[MAX_RANK];
     Ops stages;          // the `map`s of one turn
     Values fields;       // the carried arrays
+    Values counters;     // the carried scalars, which depend on no array
     Values sides;        // arrays from outside that have the fields' shape and are read only nearby
     bool reads_others;   // than those and the stages' results
     Outcomes **outcomes; // by op id, for comparisons and for reads of nearby cells
@@ -44,10 +48,14 @@ Stencil *stencil_study(Integers *integers, const Function *function, const Op *l
 // The lowest and highest offsets at which `stage` reads `array` along `axis`, and 0.
 Range stencil_offsets(const Stencil *stencil, Arena *arena, const Op *stage, const Value *array, int axis);
 
+// Whether `reduce` takes a window of cells around that of a `map`, from an array of the host's loop around that `map`.
+// The analysis sees the reads of a window only once they are written out.
+bool stencil_is_window(Arena *arena, const Op *reduce);
+
 // ---- stencil_edges.c ----
 
 // Fills `outcomes` and `wraps`, and drops the `sides` that are read afar. Gives an obstacle or NULL.
-const char *stencil_trace(Stencil *stencil, Integers *integers, const Function *function);
+const char *stencil_trace(Stencil *stencil);
 
 // ---- stencil_ranges.c ----
 
@@ -55,4 +63,4 @@ typedef enum { BYTES_NEVER, BYTES_ALWAYS, BYTES_AFTER_A_TURN } ByteRanges;
 
 // When all that the stages compute from their reads is `bool` or lies in 0..127, and comes from ops that can work on
 // the bytes of a word side by side.
-ByteRanges stencil_byte_ranges(const Stencil *stencil, Integers *integers, const Function *function);
+ByteRanges stencil_byte_ranges(const Stencil *stencil);

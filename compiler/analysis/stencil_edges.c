@@ -292,9 +292,10 @@ static void name_size(Tracer *tracer, int axis) {
         tracer->sizes[axis] = symbol_of_number(tracer->least_sizes[axis]);
 }
 
-const char *stencil_trace(Stencil *stencil, Integers *integers, const Function *function) {
+const char *stencil_trace(Stencil *stencil) {
+    const Function *function = stencil->function;
     Arena *arena = function->arena;
-    Tracer tracer = {stencil, integers, arena, ARENA_ARRAY(arena, Symbol, function->id_count),
+    Tracer tracer = {stencil, stencil->integers, arena, ARENA_ARRAY(arena, Symbol, function->id_count),
                      ARENA_ARRAY(arena, bool, function->id_count)};
     for (int axis = 0; axis < stencil->space.count; axis++) name_size(&tracer, axis);
     int sides;

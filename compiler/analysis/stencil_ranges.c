@@ -91,7 +91,7 @@ static bool survey_turn(Survey *survey, Arena *arena) {
         LIST_EACH (result, stage->results)
             survey->ranges[result->id] = range_of(survey, stage->regions[0]->yields.items[result->place]);
     }
-    Range *next = ARENA_ARRAY(arena, Range, stencil->fields.count + 1);
+    Range *next = ARENA_ARRAY(arena, Range, stencil->loop->regions[0]->parameters.count);
     LIST_EACH (field, stencil->fields)
         next[field->place] = survey->ranges[stencil->loop->regions[0]->yields.items[field->place]->id];
     LIST_EACH (field, stencil->fields) survey->ranges[field->id] = next[field->place];
@@ -99,9 +99,10 @@ static bool survey_turn(Survey *survey, Arena *arena) {
 }
 
 // Narrower inputs never give wider results, so what holds for one turn holds for all after it.
-ByteRanges stencil_byte_ranges(const Stencil *stencil, Integers *integers, const Function *function) {
+ByteRanges stencil_byte_ranges(const Stencil *stencil) {
+    const Function *function = stencil->function;
     Arena *arena = function->arena;
-    Survey survey = {stencil, integers, ARENA_ARRAY(arena, Range, function->id_count), .has_byte_ops = true};
+    Survey survey = {stencil, stencil->integers, ARENA_ARRAY(arena, Range, function->id_count), .has_byte_ops = true};
     Values inputs = values_join(arena, stencil->fields, stencil->sides);
     if (stencil->reads_others) return BYTES_NEVER;
     LIST_EACH (input, inputs) {

@@ -27,6 +27,7 @@ static const Pass passes[] = {
     {"narrow", pass_narrow},
     {"contract", pass_contract},
     {"distribute", .run_for = pass_distribute},
+    {"overlay", .run_for = pass_overlay},
     {"own", pass_own},
     {"schedule", .run_for = pass_schedule},
     {"widen", .run_for = pass_widen},
@@ -51,7 +52,7 @@ static const Group optimizing[] = {
 
 static const Group scheduling[] = {
     {4, {"distribute", "flatten", "fuse-views", "simplify"}},
-    {1, {"own", "schedule", "simplify", "contract", "widen", "expand-math", "cheapen"}},
+    {1, {"overlay", "own", "schedule", "simplify", "contract", "widen", "expand-math", "cheapen"}},
 };
 
 static const Pass *find_pass(const char *name) {

@@ -246,6 +246,7 @@ typedef enum {
 enum { DIVISION_OF_NATURALS = 1 }; // the attribute of a `divide` or `remainder` whose operands are not negative
 enum { LOOP_AS_WRITTEN = 1 };      // the attribute of a `for` that a schedule has shaped, and no back end should unroll
 enum { PRODUCT_FOR_A_SUM = 1 };    // the attribute of a `multiply` that a reduction may fuse into its sum
+enum { MATH_AS_ON_HOST = 1 };      // the attribute of a math op in a kernel that must not use native approximations
 typedef enum { ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCHANGE } AtomicKind;
 
 // Which lane a value comes from: `amount`, or the own lane minus, plus or xor it. Past the warp, it is the own lane.

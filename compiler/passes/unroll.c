@@ -3,6 +3,7 @@
 // into which the builder folds every constant index.
 //
 //     %v = map 2 { |%i| yield multiply %i, %k };  index %v, 1   =>   %k
+#include "analysis/stencil.h"
 #include "analysis/work.h"
 #include "ir/rewrite.h"
 #include "passes/passes.h"
@@ -10,6 +11,7 @@
 enum {
     ALWAYS_WORTH_IT = 256, // the size up to which any constant loop is written out
     MOST_FOR_ONE = 4096,   // and a loop over small arrays
+    WIDEST_WINDOW = 128,   // cells, of a stencil under a loop
     MOST_FOR_ALL = 100000, // ids in the function, after which nothing grows any more
 };
 
@@ -93,11 +95,11 @@ static Values combine(Rewriter *r, const Op *op, Values left, Values right) {
 static bool unroll_fold(Rewriter *r, const Op *op) {
     Values space = rewrite_values(r, op_space(op)), total = NO_VALUES;
     bool scans = op->opcode == OP_SCAN;
-    if ((scans && space.count > 1) || !fits(r, op, count_of(space), MOST_FOR_ONE) || would_lose_threads(r, op))
-        return false;
+    int turns = (int)sizes_constant_product(space, stencil_is_window(r->from->arena, op) ? WIDEST_WINDOW : SMALL_ARRAY);
+    if ((scans && space.count > 1) || !fits(r, op, turns, MOST_FOR_ONE) || would_lose_threads(r, op)) return false;
 
     Values *elements = ARENA_ARRAY(r->from->arena, Values, op->results.count);
-    for (int turn = 0; turn < count_of(space); turn++) {
+    for (int turn = 0; turn < turns; turn++) {
         Values indices = indices_at(r->b, space, turn), element = rewrite_inline(r, op->regions[0], indices);
         total = turn ? combine(r, op, total, element) : element;
         Values items =

@@ -48,7 +48,8 @@ static bool visit(Rewriter *r, const Op *op) {
     Expander *expander = r->context;
     if (!op_has(op, TRAIT_MATH)) return false;
     Scalar scalar = value_scalar(op_result(op));
-    bool has_native = expander->target->has_native_functions && region_kernel(op->parent);
+    bool has_native =
+        expander->target->has_native_functions && region_kernel(op->parent) && op->attribute != MATH_AS_ON_HOST;
     Function **function = &expander->prepared[op->opcode][scalar == F64][has_native];
     if (!*function) *function = prepare(expander, op->opcode, scalar, has_native);
     Rewriter inliner =

@@ -6,6 +6,9 @@
 // Turns the parallelism inside a `map` into ops of their own, where the sizes may call for it.
 Function *pass_distribute(const Function *function, const PassOptions *options, const Target *target);
 
+// Turns the assignments in a stencil loop into `map`s, where the loop then runs in passes.
+Function *pass_overlay(const Function *function, const PassOptions *options, const Target *target);
+
 // Makes a host program with kernels of a function that has been through `own`.
 Function *pass_schedule(const Function *function, const PassOptions *options, const Target *target);
 

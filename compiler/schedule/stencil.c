@@ -10,27 +10,32 @@ static int least_size(const Tiling *tiling, int axis) {
     return patch > studied ? patch : studied;
 }
 
-static Value *passes_apply(Host *host, const Tiling *tiling, Value *count) {
-    Builder *b = host->b;
-    Values space = host_scalars(host, tiling->stencil->space);
-    Value *applies = at_most(b, number(b, FEWEST_STEPS + tiling->peels), count);
-    for (int axis = 0; axis < tiling->rank; axis++)
-        applies = both(b, applies, at_most(b, number(b, least_size(tiling, axis)), space.items[axis]));
-    return applies;
-}
-
-static const char *when_single(Arena *arena, const Tiling *tiling) {
+static const char *least_sizes(Arena *arena, const Tiling *tiling) {
     const char *sizes = "";
     for (int axis = 0; axis < tiling->rank; axis++)
         sizes = arena_format(arena, "%s%s%d", sizes, axis ? " x " : "", least_size(tiling, axis));
+    return sizes;
+}
+
+Value *stencil_applies(Builder *b, const Tiling *tiling, Values space, Value *count) {
+    Arena *arena = b->function->arena;
+    Value *applies = at_most(b, number(b, FEWEST_STEPS + tiling->peels), count);
+    for (int axis = 0; axis < tiling->rank; axis++)
+        applies = both(b, applies, at_most(b, number(b, least_size(tiling, axis)), space.items[axis]));
+    return value_noted(applies, arena_format(arena, "there are %d steps or more, and no sizes below %s",
+                                             FEWEST_STEPS + tiling->peels, least_sizes(arena, tiling)));
+}
+
+static const char *when_single(Arena *arena, const Tiling *tiling) {
     return arena_format(arena, "one step a launch, for %sfewer than %d steps or sizes below %s",
-                        tiling->peels ? "the first step, " : "", FEWEST_STEPS + tiling->peels, sizes);
+                        tiling->peels ? "the first step, " : "", FEWEST_STEPS + tiling->peels,
+                        least_sizes(arena, tiling));
 }
 
 static const char *find_obstacle(const Host *host, const Stencil *stencil, Tiling *tiling) {
-    if (host->options->no_tile) return "of `--no-tile`";
-    if (form_is_forced(host->options, "general")) return "of `--force general`";
-    return stencil->obstacle ? stencil->obstacle : stencil_plan(host, stencil, tiling);
+    LIST_EACH (counter, stencil->counters)
+        if (host->is_on_device[counter->id]) return "it carries a scalar that comes from an array";
+    return stencil_plan(stencil, host->options, host->target, tiling);
 }
 
 StencilLoop stencil_begin(Host *host, const Op *loop, Value *count) {
@@ -47,21 +52,55 @@ StencilLoop stencil_begin(Host *host, const Op *loop, Value *count) {
         return untiled;
     }
     value_noted(turn, when_single(host->arena, tiling));
-    Value *applies = passes_apply(host, tiling, count);
+    Value *applies = stencil_applies(b, tiling, host_scalars(host, stencil->space), count);
     return (StencilLoop){tiling, build_select(b, applies, number(b, tiling->peels), count), count};
 }
 
-Values stencil_finish(Host *host, StencilLoop loop, Values fields) {
-    if (!loop.tiling) return fields;
+// The kernel steps its own copies of the counters, and the host repeats that. What else this builds is pruned.
+static Values advance_counters(Host *host, const Stencil *stencil, Steps steps) {
+    const Region *body = stencil->loop->regions[0];
+    Values counters = steps.counters, next = {0};
+    if (counters.count == 0) return counters;
+    rewrite_bind(&host->r, body->parameters.items[0],
+                 plus(host->b, steps.turn, open_for(host->b, steps.count, &counters)));
+    rewrite_bind_all(&host->r, stencil->counters, counters);
+    EACH_OP (op, body)
+        if (op_has(op, TRAIT_PURE) && !host->is_on_device[op_result(op)->id]) rewrite_op(&host->r, op);
+    LIST_EACH (counter, stencil->counters)
+        LIST_PUSH(host->arena, next, rewrite_value(&host->r, body->yields.items[counter->place]));
+    return close_for(host->b, next);
+}
+
+// Of values in the order in which the loop carries them, those that stand for `parameters`.
+static Values pick(Arena *arena, Values carried, Values parameters) {
+    Values picked = {0};
+    LIST_EACH (parameter, parameters) LIST_PUSH(arena, picked, carried.items[parameter->place - 1]);
+    return picked;
+}
+
+static void put(Values carried, Values parameters, Values values) {
+    for (int i = 0; i < parameters.count; i++) carried.items[parameters.items[i]->place - 1] = values.items[i];
+}
+
+Values stencil_finish(Host *host, StencilLoop loop, Values carried) {
+    if (!loop.tiling) return carried;
     Builder *b = host->b;
-    Values space = host_scalars(host, loop.tiling->stencil->space), next = {0};
+    const Stencil *stencil = loop.tiling->stencil;
+    Values space = host_scalars(host, stencil->space);
     Value *depth = number(b, loop.tiling->depth);
-    Value *pass = open_for(b, over_rounded_up(b, minus(b, loop.steps, loop.single_steps), depth), &fields);
-    Value *turn = plus(b, loop.single_steps, times(b, value_noted(pass, "in passes, for the other steps"), depth));
-    LIST_EACH (field, fields)
-        LIST_PUSH(host->arena, next,
+    Value *pass = open_for(b, over_rounded_up(b, minus(b, loop.steps, loop.single_steps), depth), &carried);
+    Value *turn = plus(b, loop.single_steps, times(b, value_noted(pass, "in passes"), depth));
+    Steps steps = {turn, least(b, minus(b, loop.steps, turn), depth), pick(host->arena, carried, stencil->counters)};
+
+    Values from = pick(host->arena, carried, stencil->fields), to = {0};
+    LIST_EACH (field, from)
+        LIST_PUSH(host->arena, to,
                   value_noted(host_allocate(host, value_scalar(field), space), "stored because a loop carries it"));
-    stencil_launch(host, loop.tiling, turn, least(b, minus(b, loop.steps, turn), depth), fields, next);
-    host_release(host, fields);
+    stencil_launch(host, loop.tiling, steps, from, to);
+    host_release(host, from);
+
+    Values next = values_join(host->arena, carried, NO_VALUES);
+    put(next, stencil->fields, to);
+    put(next, stencil->counters, advance_counters(host, stencil, steps));
     return close_for(b, next);
 }

@@ -38,6 +38,9 @@ typedef struct {
 
 // ---- stencil.c: the host's part ----
 
+// Whether `count` steps on arrays of these sizes run in passes.
+Value *stencil_applies(Builder *b, const Tiling *tiling, Values space, Value *count);
+
 // A host `for` of which the last turns may run in passes.
 typedef struct {
     const Tiling *tiling; // NULL if none will
@@ -47,12 +50,12 @@ typedef struct {
 // `count` is the image of the loop's own. The caller makes the loop with `single_steps` turns instead, and hands its
 // results, with their references, to `stencil_finish`.
 StencilLoop stencil_begin(Host *host, const Op *loop, Value *count);
-Values stencil_finish(Host *host, StencilLoop loop, Values fields);
+Values stencil_finish(Host *host, StencilLoop loop, Values carried);
 
 // ---- stencil_plan.c ----
 
 // Gives an obstacle, or else fills `tiling`.
-const char *stencil_plan(const Host *host, const Stencil *stencil, Tiling *tiling);
+const char *stencil_plan(const Stencil *stencil, const PassOptions *options, const Target *target, Tiling *tiling);
 
 // Which words of a brick of `array` other warps read in `stage`: the slot of each in the seam or -1, by `slots`.
 // Gives how many there are.
@@ -70,8 +73,14 @@ static inline Scalar word_scalar(const Tiling *tiling, const Value *array) {
 
 // ---- stencil_patch.c ----
 
-// Takes `steps` steps, the first of which is the loop's turn `turn`, from the buffers `from` into `to`.
-void stencil_launch(Host *host, const Tiling *tiling, Value *turn, Value *steps, Values from, Values to);
+// The steps of a pass, the first of which is the loop's turn `turn`.
+typedef struct {
+    Value *turn, *count;
+    Values counters; // before it
+} Steps;
+
+// From the fields' buffers `from` into `to`.
+void stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, Values to);
 
 // ---- stencil_step.c ----
 
@@ -108,7 +117,7 @@ typedef struct {
 // Makes the rewriter and the seams.
 void patch_prepare(Patch *patch);
 // Steps the fields' words, which are given and returned one brick after another.
-Values patch_iterate(Patch *patch, Values words, Value *turn, Value *steps, bool may_touch_edges);
+Values patch_iterate(Patch *patch, Values words, Steps steps, bool may_touch_edges);
 // Moves to a cell and binds the stage's indices.
 void patch_enter_cell(Patch *patch, Spot cell);
 // What `read` gives for the word that begins at the current cell.

@@ -255,13 +255,13 @@ static void store_bricks(const Pass *pass, Values buffers, Values words) {
 
 // ---- The kernel ----
 
-static Values step_bricks(Pass *pass, Values words, Value *turn, Value *steps) {
+static Values step_bricks(Pass *pass, Values words, Steps steps) {
     Value *is_clear = is_clear_of_edges(pass);
     if (value_is_constant(is_clear) || pass->tiling->words * pass->tiling->weight > WEIGHT_OF_TWO_COPIES)
-        return patch_iterate(&pass->patch, words, turn, steps, true);
+        return patch_iterate(&pass->patch, words, steps, true);
     build_open_if(pass->b, is_clear);
-    build_next(pass->b, patch_iterate(&pass->patch, words, turn, steps, false));
-    return build_close(pass->b, patch_iterate(&pass->patch, words, turn, steps, true));
+    build_next(pass->b, patch_iterate(&pass->patch, words, steps, false));
+    return build_close(pass->b, patch_iterate(&pass->patch, words, steps, true));
 }
 
 static const char *summary_of(Arena *arena, const Tiling *tiling) {
@@ -280,7 +280,7 @@ static void admit_captures(Kernel *k, const Op *loop) {
     LIST_EACH (value, captures) kernel_values(k, value_is_array(value) ? value_shape(value) : VALUES(value));
 }
 
-void stencil_launch(Host *host, const Tiling *tiling, Value *turn, Value *steps, Values from, Values to) {
+void stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, Values to) {
     Builder *b = host->b;
     const Stencil *stencil = tiling->stencil;
     Values space = host_scalars(host, stencil->space), grid = {0};
@@ -300,7 +300,7 @@ void stencil_launch(Host *host, const Tiling *tiling, Value *turn, Value *steps,
     for (int i = 0; i < stencil->sides.count; i++)
         pass.patch.bricks[stencil->sides.items[i]->id] =
             values_slice(words, (from.count + i) * tiling->words, tiling->words);
-    words = step_bricks(&pass, values_slice(words, 0, from.count * tiling->words), turn, steps);
+    words = step_bricks(&pass, values_slice(words, 0, from.count * tiling->words), steps);
     recover_extents(&pass, parked);
     store_bricks(&pass, to, words);
     kernel_close(k);

@@ -70,17 +70,28 @@ static bool add_weight(const Op *op, void *context) {
     return false;
 }
 
-static int registers_for_a_word(const Tiling *tiling, Arena *arena) {
-    const Stencil *stencil = tiling->stencil;
-    Values arrays = values_join(arena, stencil->fields, stencil->sides);
-    LIST_EACH (stage, stencil->stages)
-        LIST_EACH (result, stage->results)
-            if (values_find(stencil->loop->regions[0]->yields, result) < 0) LIST_PUSH(arena, arrays, result);
-    int registers = stencil->reads_others, widest = 1;
-    LIST_EACH (array, arrays) registers += scalar_bytes(value_scalar(array)) > 4 ? 2 : 1;
-    for (int axis = 0; axis < tiling->rank; axis++)
-        if (stencil->axes[axis].reach > widest) widest = stencil->axes[axis].reach;
-    return widest > 1 ? 2 * registers : registers; // for the old rows that stay live
+static int registers_of(const Value *array) { return scalar_bytes(value_scalar(array)) > 4 ? 2 : 1; }
+
+// For the arrays that are live between two stages, before the one numbered `next`.
+static int registers_before(const Stencil *stencil, Arena *arena, int next) {
+    Values arrays = values_join(arena, stencil->fields, NO_VALUES), needed = stencil->loop->regions[0]->yields;
+    for (int i = 0; i < stencil->stages.count; i++) {
+        if (i < next) arrays = values_join(arena, arrays, stencil->stages.items[i]->results);
+        if (i >= next) needed = values_join(arena, needed, op_captures(arena, stencil->stages.items[i]));
+    }
+    int registers = 0;
+    LIST_EACH (array, arrays) registers += values_find(needed, array) < 0 ? 0 : registers_of(array);
+    return registers;
+}
+
+static int registers_for_a_word(const Stencil *stencil, Arena *arena) {
+    int registers = 0, drift = 0;
+    for (int next = 0; next <= stencil->stages.count; next++)
+        if (registers_before(stencil, arena, next) > registers) registers = registers_before(stencil, arena, next);
+    LIST_EACH (side, stencil->sides) registers += registers_of(side);
+    for (int axis = 0; axis < stencil->space.count; axis++)
+        if (stencil->axes[axis].drift > drift) drift = stencil->axes[axis].drift;
+    return (registers + stencil->reads_others) * (drift > 1 ? 2 : 1); // for the old rows that stay live
 }
 
 static void set_axis(Tiling *tiling, int axis, int threads, int words, bool is_in_warp) {
@@ -112,14 +123,14 @@ static void shape_patch(Tiling *tiling, int lanes) {
     }
 }
 
-static bool choose_brick(const Host *host, Tiling *tiling) {
-    int registers = registers_for_a_word(tiling, host->arena);
-    int room = host->target->shared_bytes - round_up(PARKED_NUMBERS * tiling->rank * scalar_bytes(I64), 16);
+static bool choose_brick(Tiling *tiling, Arena *arena, const Target *target) {
+    int registers = registers_for_a_word(tiling->stencil, arena);
+    int room = target->shared_bytes - round_up(PARKED_NUMBERS * tiling->rank * scalar_bytes(I64), 16);
     for (int words = BRICK_REGISTERS; words >= FEWEST_WORDS; words /= 2) {
         if (words * registers > BRICK_REGISTERS || words * tiling->weight > WEIGHT_OF_A_STEP) continue;
         tiling->words = words;
-        shape_patch(tiling, host->target->lanes);
-        int bytes = seam_bytes(tiling, host->arena);
+        shape_patch(tiling, target->lanes);
+        int bytes = seam_bytes(tiling, arena);
         tiling->alternates = 2 * bytes <= room;
         if (bytes <= room) return true;
     }
@@ -136,10 +147,12 @@ static double set_depth(Tiling *tiling, int depth) {
         const StencilAxis *rule = &tiling->stencil->axes[axis];
         PatchAxis *along = &tiling->axes[axis];
         int alignment = axis == tiling->rank - 1 ? RUN_WORDS * tiling->pack : 1;
-        along->halo = round_up(depth * rule->reach, alignment);
+        along->halo = round_up(depth * (rule->wraps ? rule->reach : rule->drift), alignment);
         along->stride = along->side - 2 * along->halo;
         along->gap = rule->wraps || along->side == 1 ? 0 : round_up(rule->margin, alignment);
         if (along->stride <= 0 || along->stride < along->gap) return 0;
+        if (along->side > 1 && along->side - along->halo < rule->margin + rule->reach)
+            return 0; // an edge reads stale cells
         share *= (double)along->stride / along->side;
     }
     return share;
@@ -165,8 +178,12 @@ static bool choose_depth(Tiling *tiling, Arena *arena, bool is_forced) {
     return best && set_depth(tiling, best) > 0 && (is_forced || least < alone || least < read + written);
 }
 
-const char *stencil_plan(const Host *host, const Stencil *stencil, Tiling *tiling) {
-    ByteRanges ranges = stencil_byte_ranges(stencil, host->old_integers, host->r.from);
+const char *stencil_plan(const Stencil *stencil, const PassOptions *options, const Target *target, Tiling *tiling) {
+    if (options->no_tile) return "of `--no-tile`";
+    if (form_is_forced(options, "general")) return "of `--force general`";
+    if (stencil->obstacle) return stencil->obstacle;
+    Arena *arena = stencil->function->arena;
+    ByteRanges ranges = stencil_byte_ranges(stencil);
     *tiling = (Tiling){
         .stencil = stencil,
         .rank = stencil->space.count,
@@ -176,8 +193,8 @@ const char *stencil_plan(const Host *host, const Stencil *stencil, Tiling *tilin
         .peels = ranges == BYTES_AFTER_A_TURN,
     };
     region_any(stencil->loop->regions[0], add_weight, tiling);
-    if (!choose_brick(host, tiling)) return "its cells need too many registers or too much arithmetic";
-    if (!choose_depth(tiling, host->arena, form_is_forced(host->options, "tiles")))
+    if (!choose_brick(tiling, arena, target)) return "its cells need too many registers or too much arithmetic";
+    if (!choose_depth(tiling, arena, form_is_forced(options, "tiles")))
         return "the overlap of patches would cost more than it saves";
     return NULL;
 }

@@ -201,26 +201,36 @@ static void run_stage(Patch *patch, const Op *stage) {
     if (has_seams && !patch->tiling->alternates) barrier(patch->k->b);
 }
 
-Values patch_iterate(Patch *patch, Values words, Value *turn, Value *steps, bool may_touch_edges) {
+// What the host computes for a single step must have the host's bits here too.
+static void run_scalar(Patch *patch, const Op *op) {
+    Op copy = *op;
+    if (op_has(op, TRAIT_MATH) && !patch->k->host->is_on_device[op_result(op)->id]) copy.attribute = MATH_AS_ON_HOST;
+    rewrite_op(&patch->r, &copy);
+}
+
+Values patch_iterate(Patch *patch, Values words, Steps steps, bool may_touch_edges) {
     Builder *b = patch->k->b;
+    Arena *arena = patch->k->arena;
     const Tiling *tiling = patch->tiling;
-    const Region *body = tiling->stencil->loop->regions[0];
-    Value *step = open_for(b, clamped(b, steps, 1, tiling->depth), &words);
+    const Stencil *stencil = tiling->stencil;
+    const Region *body = stencil->loop->regions[0];
+    Values carried = values_join(arena, words, steps.counters), next = {0};
+    Value *step = open_for(b, clamped(b, steps.count, 1, tiling->depth), &carried);
     patch->may_touch_edges = may_touch_edges;
     patch->step = b->region;
     patch->parity = both(b, step, number(b, tiling->alternates));
-    rewrite_bind(&patch->r, body->parameters.items[0], plus(b, turn, step));
-    LIST_EACH (field, tiling->stencil->fields)
-        patch->bricks[field->id] = values_slice(words, (field->place - 1) * tiling->words, tiling->words);
-    EACH_OP (op, body) {
-        if (op->opcode == OP_MAP)
-            run_stage(patch, op);
-        else
-            rewrite_op(&patch->r, op);
-    }
-    Values next = {0};
-    LIST_EACH (array, values_from(body->yields, 1)) next = values_join(patch->k->arena, next, patch->bricks[array->id]);
-    return close_for(b, next);
+    rewrite_bind(&patch->r, body->parameters.items[0], plus(b, steps.turn, step));
+    rewrite_bind_all(&patch->r, stencil->counters, values_from(carried, words.count));
+    for (int i = 0; i < stencil->fields.count; i++)
+        patch->bricks[stencil->fields.items[i]->id] = values_slice(carried, i * tiling->words, tiling->words);
+
+    EACH_OP (op, body) (op->opcode == OP_MAP ? run_stage : run_scalar)(patch, op);
+
+    LIST_EACH (field, stencil->fields)
+        next = values_join(arena, next, patch->bricks[body->yields.items[field->place]->id]);
+    LIST_EACH (counter, stencil->counters)
+        LIST_PUSH(arena, next, rewrite_value(&patch->r, body->yields.items[counter->place]));
+    return values_slice(close_for(b, next), 0, words.count);
 }
 
 void patch_prepare(Patch *patch) {
