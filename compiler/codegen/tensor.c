@@ -34,8 +34,8 @@ static const char *instruction_of(Arena *arena, const Op *op) {
             "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [$1], $2; selp.b32 $0, 1, 0, p; }",
         [OP_ENGINE_FENCE] = "fence.proxy.async.shared::cta;",
         [OP_MAP_FENCE] = "fence.proxy.tensormap::generic.acquire.sys [$0], 128;",
-        [OP_COPY_BOX] = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
-                        "[$0], [$1, {$2, $3}], [$4];",
+        [OP_COPY_BOX] = ("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+                         "[$0], [$1, {$2, $3}], [$4];"),
     };
     int attribute = (int)op->attribute;
     const char *type = attribute == HALVES_BF16 ? "bf16" : "f16";

@@ -25,8 +25,8 @@ static bool fits_letter(const Value *value, char letter) {
 static bool fits(Values values, const char *letters) {
     int place = 0;
     for (; *letters; letters++)
-        for (int left = *letters == '*' ? GROUP_TOTALS : 1; left > 0; left--)
-            if (place == values.count || !fits_letter(values.items[place++], *letters)) return false;
+        for (int left = *letters == '*' ? GROUP_TOTALS : 1; left > 0; left--, place++)
+            if (place == values.count || !fits_letter(values.items[place], *letters)) return false;
     return place == values.count;
 }
 
