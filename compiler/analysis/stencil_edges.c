@@ -292,12 +292,21 @@ static void name_size(Tracer *tracer, int axis) {
         tracer->sizes[axis] = symbol_of_number(tracer->least_sizes[axis]);
 }
 
+// A field has no buffer within a pass, so even a read that no place reaches must count as one of a nearby cell.
+static bool enrol_read(const Op *op, void *context) {
+    Tracer *tracer = context;
+    if (op->opcode == OP_INDEX && op_encloses(tracer->stencil->loop, op_operand(op, 0)->region))
+        outcomes_of(tracer, op);
+    return false;
+}
+
 const char *stencil_trace(Stencil *stencil) {
     const Function *function = stencil->function;
     Arena *arena = function->arena;
     Tracer tracer = {stencil, stencil->integers, arena, ARENA_ARRAY(arena, Symbol, function->id_count),
                      ARENA_ARRAY(arena, bool, function->id_count)};
     for (int axis = 0; axis < stencil->space.count; axis++) name_size(&tracer, axis);
+    region_any(stencil->loop->regions[0], enrol_read, &tracer);
     int sides;
     do { // again once a side is dropped, since its reads must then be shown to be safe
         sides = stencil->sides.count;
