@@ -61,9 +61,10 @@ static Value *build_polynomial(Rewriter *r, Polynomial polynomial) {
     Value *sum = number(r->b, 0);
     for (int i = 0; i < polynomial.count; i++) {
         Value *product = number(r->b, polynomial.terms[i].coefficient);
-        for (int j = 0; j < polynomial.terms[i].degree; j++)
-            product = times(r->b, product,
-                            rewrite_value(r, integers_unknown(overlay->integers, polynomial.terms[i].unknowns[j])));
+        for (int j = 0; j < polynomial.terms[i].degree; j++) {
+            Value *factor = rewrite_value(r, integers_unknown(overlay->integers, polynomial.terms[i].unknowns[j]));
+            product = times(r->b, product, build_convert(r->b, I64, factor));
+        }
         sum = plus(r->b, sum, product);
     }
     return sum;
