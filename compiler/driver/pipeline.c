@@ -1,7 +1,7 @@
 #include "driver/pipeline.h"
 
 #include "passes/passes.h"
-#include "schedule/explain.h"
+#include "schedule/explain/explain.h"
 #include "schedule/schedule.h"
 #include "support/stopwatch.h"
 #include <string.h>
@@ -25,7 +25,7 @@ static const Pass passes[] = {
     {"merge-reductions", pass_merge_reductions},
     {"merge", pass_merge},
     {"narrow", pass_narrow},
-    {"contract", pass_contract},
+    {"multiply-add", pass_multiply_add},
     {"distribute", .run_for = pass_distribute},
     {"overlay", .run_for = pass_overlay},
     {"own", pass_own},
@@ -42,9 +42,9 @@ typedef struct {
 } Group;
 
 static const Group optimizing[] = {
-    // No arithmetic is copied before `contract`.
+    // No arithmetic is copied before `multiply-add`.
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
-    {1, {"contract"}},
+    {1, {"multiply-add"}},
     {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge"}},
     {1, {"narrow"}},
     {4, {"hoist-bounds", "hoist"}}, // last, since the analysis learns less from its checks
@@ -52,7 +52,7 @@ static const Group optimizing[] = {
 
 static const Group scheduling[] = {
     {4, {"distribute", "flatten", "fuse-views", "simplify"}},
-    {1, {"overlay", "own", "schedule", "simplify", "contract", "widen", "expand-math", "cheapen"}},
+    {1, {"overlay", "own", "schedule", "simplify", "multiply-add", "widen", "expand-math", "cheapen"}},
 };
 
 static const Pass *find_pass(const char *name) {

@@ -15,7 +15,7 @@ Function *pass_fuse(const Function *function, const PassOptions *options);
 Function *pass_merge_reductions(const Function *function, const PassOptions *options);
 Function *pass_merge(const Function *function, const PassOptions *options);
 
-Function *pass_contract(const Function *function, const PassOptions *options);
+Function *pass_multiply_add(const Function *function, const PassOptions *options);
 Function *pass_narrow(const Function *function, const PassOptions *options);
 Function *pass_own(const Function *function, const PassOptions *options);
 

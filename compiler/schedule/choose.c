@@ -1,5 +1,5 @@
 // Which schedule each parallel op gets.
-#include "schedule/tiles.h"
+#include "schedule/kit/tiles.h"
 
 #include "analysis/work.h"
 

@@ -1,6 +1,6 @@
 // The schedules. Each takes an op outside any parallel op, allocates its results and launches its kernels.
 #pragma once
-#include "schedule/kit.h"
+#include "schedule/kit/kit.h"
 
 // Chooses among those below.
 void schedule_parallel(Host *host, const Op *op);
