@@ -25,16 +25,25 @@ static Bytes device_code(Arena *arena, const Unit *unit, const EntryCode *entrie
     return ptx_annotate(arena, tensor_raise_version(arena, ptx), entries, entry_count);
 }
 
+// The schedule's wish, but no more blocks than shared memory has room for: saving registers for those would be in vain.
+static int resident_blocks(const Emitter *e) {
+    const KernelDescriptor *descriptor = &e->kernel->descriptor;
+    int64_t bytes = descriptor->shared_bytes + descriptor->dynamic_shared_bytes;
+    int blocks = e->kernel->info->resident_blocks;
+    while (blocks > 1 && blocks * bytes > e->entry->target->processor_shared_bytes) blocks--;
+    return blocks;
+}
+
 static void kernel(Emitter *e, const Region *body) {
     const KernelInfo *info = e->kernel->info;
     LLVMSetFunctionCallConv(e->function, LLVMPTXKernelCallConv);
     attribute_add(e->function, LLVMAttributeFunctionIndex, "convergent", 0);
     attribute_add(e->function, LLVMAttributeFunctionIndex, "nounwind", 0);
     attribute_add_text(e->function, "nvvm.reqntid", arena_format(e->arena, "%d", info->threads));
-    if (info->resident_blocks)
-        attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", info->resident_blocks));
     lines_start(e);
     emit_kernel_body(e, body);
+    if (info->resident_blocks)
+        attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", resident_blocks(e)));
 }
 
 // ---- Threads ----

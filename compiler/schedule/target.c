@@ -8,11 +8,11 @@ const char target_names[] = "cpu, sim, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90,
 
 static const struct {
     const char *name;
-    int capability, processor_threads;
+    int capability, processor_threads, processor_shared_kib;
 } cards[] = {
-    {"sm_75", 75, 1024},   {"sm_80", 80, 2048},   {"sm_86", 86, 1536},   {"sm_87", 87, 1536},
-    {"sm_89", 89, 1536},   {"sm_90", 90, 2048},   {"sm_90a", 90, 2048},  {"sm_100", 100, 2048},
-    {"sm_103", 103, 2048}, {"sm_110", 110, 1536}, {"sm_120", 120, 1536}, {"sm_121", 121, 1536},
+    {"sm_75", 75, 1024, 64},    {"sm_80", 80, 2048, 164},   {"sm_86", 86, 1536, 100},   {"sm_87", 87, 1536, 164},
+    {"sm_89", 89, 1536, 100},   {"sm_90", 90, 2048, 228},   {"sm_90a", 90, 2048, 228},  {"sm_100", 100, 2048, 228},
+    {"sm_103", 103, 2048, 228}, {"sm_110", 110, 1536, 228}, {"sm_120", 120, 1536, 100}, {"sm_121", 121, 1536, 100},
 };
 
 static bool find_card(const char *name, Target *target) {
@@ -25,6 +25,7 @@ static bool find_card(const char *name, Target *target) {
             .lanes = 32,
             .block_threads = 256,
             .processor_threads = cards[i].processor_threads,
+            .processor_shared_bytes = cards[i].processor_shared_kib * 1024,
             .shared_bytes = 48 * 1024,
             .widest_access = 16,
             .has_native_functions = true,

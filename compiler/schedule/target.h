@@ -7,15 +7,16 @@ typedef enum { BACKEND_CPU, BACKEND_NVIDIA, BACKEND_SIMULATOR } Backend;
 typedef struct {
     const char *name; // as `--target` spells it
     Backend backend;
-    int capability;            // 80 for sm_80
-    int lanes;                 // in a warp; 1 where a block is a single thread, as on a CPU
-    int block_threads;         // the usual size of a block
-    int processor_threads;     // how many threads fit on a multiprocessor
-    int shared_bytes;          // for one block
-    int widest_access;         // in bytes
-    bool has_native_functions; // the native ops
-    bool has_warp_products;    // the first part of TENSOR_OPS
-    bool has_warp_groups;      // the rest
+    int capability;             // 80 for sm_80
+    int lanes;                  // in a warp; 1 where a block is a single thread, as on a CPU
+    int block_threads;          // the usual size of a block
+    int processor_threads;      // how many threads fit on a multiprocessor
+    int processor_shared_bytes; // and how much shared memory it has for their blocks
+    int shared_bytes;           // for one block
+    int widest_access;          // in bytes
+    bool has_native_functions;  // the native ops
+    bool has_warp_products;     // the first part of TENSOR_OPS
+    bool has_warp_groups;       // the rest
 } Target;
 
 // Fills `target` and returns true if there is one of this name. `name` is kept.

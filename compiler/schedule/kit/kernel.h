@@ -2,8 +2,8 @@
 // the array program's regions in it.
 #pragma once
 #include "analysis/nest.h"
-#include "schedule/kit/arithmetic.h"
 #include "schedule/host/host.h"
+#include "schedule/kit/arithmetic.h"
 
 // Element `i` of an array, in row-major order, is at `pointer[offset + i * stride]`.
 typedef struct {

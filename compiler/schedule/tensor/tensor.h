@@ -1,6 +1,6 @@
 // Contractions on tensor cores: sums in f32 of products of two f16 or two bf16.
 //
-//   tensor.c          recognises them, and chooses the kernel
+//   tensor.c   recognises them, and chooses the kernel
 //   operand.c  makes each operand a matrix that the copies can take
 //   warps.c    the kernel for sm_80 and later, with `cp.async` and `mma.sync`
 //   groups.c   the kernel for Hopper, with the copy engine and `wgmma`
