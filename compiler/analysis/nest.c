@@ -46,13 +46,6 @@ Stride nest_stride(Integers *integers, Arena *arena, const Op *read, const Value
     return elements == 0 ? STRIDE_NONE : elements == 1 || elements == -1 ? STRIDE_CONTIGUOUS : STRIDE_FAR;
 }
 
-int nest_count(Integers *integers, Arena *arena, const Op *op, const Value *index, Stride stride) {
-    int count = 0;
-    Ops reads = nest_reads(arena, op);
-    LIST_EACH (read, reads) count += nest_stride(integers, arena, read, index) == stride;
-    return count;
-}
-
 static bool is_free_of_indices(Integers *integers, Arena *arena, Polynomial polynomial, const Op *op) {
     LIST_EACH (index, op->regions[0]->parameters)
         if (polynomial_mentions(polynomial, index->id) || hides(integers, arena, polynomial, index)) return false;

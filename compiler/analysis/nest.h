@@ -18,9 +18,6 @@ Ops nest_reads(Arena *arena, const Op *op);
 // How `read` moves when `index`, a parameter of a region around it, grows by 1.
 Stride nest_stride(Integers *integers, Arena *arena, const Op *read, const Value *index);
 
-// How many of the reads in `op` have this stride along `index`.
-int nest_count(Integers *integers, Arena *arena, const Op *op, const Value *index, Stride stride);
-
 // Whether `read` takes the elements of its array in the row-major order of the space of `op`, from a start that is a
 // multiple of `multiple`; or takes one field of short rows in that order. It needs no index but the position then.
 bool nest_is_linear(Integers *integers, Arena *arena, const Op *read, const Op *op, int multiple);

@@ -72,8 +72,6 @@ Values build_open_sort(Builder *b, Value *size) { return open_parallel(b, OP_SOR
 
 void build_enter(Builder *b, int region) { b->region = b->region->owner->regions[region]; }
 
-void build_abandon(Builder *b) { b->region = region_parent(b->region); }
-
 Values build_next(Builder *b, Values yields) {
     Op *op = b->region->owner;
     build_yield(b, yields);

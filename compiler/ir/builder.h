@@ -91,8 +91,6 @@ Values build_close_as(Builder *b, Values yields, const Type *types);
 
 // Moves between the regions of the open op, for a caller that learns the first branch's yields from the second.
 void build_enter(Builder *b, int region);
-// Drops the open op and all in it.
-void build_abandon(Builder *b);
 // Ends the function.
 void build_return(Builder *b, Values results);
 

@@ -141,3 +141,9 @@ bool op_gives_arrays(const Op *op) {
         if (value_is_array(result)) return true;
     return false;
 }
+
+static bool gives_stored_arrays(const Op *op, void *except) {
+    return op != except && op_gives_arrays(op) && op->opcode != OP_PACK;
+}
+
+bool op_needs_memory(const Op *op, const Op *except) { return op_any(op, gives_stored_arrays, (void *)except); }

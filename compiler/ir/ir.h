@@ -170,6 +170,8 @@ Values region_captures(Arena *arena, const Region *region);
 Values op_inputs(Arena *arena, const Op *op);
 
 bool op_gives_arrays(const Op *op);
+// Whether `op` or an op in it, but for `except`, gives an array that is more than a `pack` of scalars.
+bool op_needs_memory(const Op *op, const Op *except);
 
 // Text form. `function_read` reports mistakes to `stderr` and then gives NULL.
 void function_print(FILE *stream, const Function *function);

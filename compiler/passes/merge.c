@@ -71,10 +71,6 @@ static bool shares_an_array(const Merger *merger, const Group *group, Values inp
 
 static bool is_nested(const Op *op) { return region_contains_trait(op->regions[0], TRAIT_PARALLEL); }
 
-static bool makes_long_arrays(const Op *op, void *root) {
-    return op != root && op_gives_arrays(op) && op->opcode != OP_PACK;
-}
-
 static bool can_finish_a_scan(const Region *body) {
     LIST_EACH (item, body->yields)
         if (value_is_array(item)) return false;
@@ -86,7 +82,7 @@ static bool map_can_join(const Merger *merger, const Group *group, const Op *op,
     bool is_consumer = uses_any_of(inputs, group->members);
     LIST_EACH (member, group->members)
         if (!reads_only_in_step(merger, member, op)) return false;
-    if (op_any(op, makes_long_arrays, (void *)op) || op_any(first, makes_long_arrays, (void *)first)) return false;
+    if (op_needs_memory(op, op) || op_needs_memory(first, first)) return false;
     if (first->opcode == OP_SCAN) return is_consumer && can_finish_a_scan(op->regions[0]);
     return is_consumer || (is_nested(op) == is_nested(first) && shares_an_array(merger, group, inputs));
 }

@@ -14,11 +14,7 @@ Residence residence_of(RowForm form) {
                                  : (Residence){1024, 32, 32768};
 }
 
-static bool needs_memory(const Op *op, void *root) {
-    return op != root && op_gives_arrays(op) && op->opcode != OP_PACK;
-}
-
-bool op_is_phase(const Op *op) { return op_contains_trait(op, TRAIT_PARALLEL) || op_any(op, needs_memory, NULL); }
+bool op_is_phase(const Op *op) { return op_contains_trait(op, TRAIT_PARALLEL) || op_needs_memory(op, NULL); }
 
 static bool is_only_an_item(Arena *arena, const Op *op) {
     for (const Op *later = op->next; later; later = later->next) {
@@ -35,7 +31,7 @@ static bool suits_a_team(Arena *arena, const Op *phase) {
             if (value_is_array(item)) return false;
         return is_only_an_item(arena, phase);
     }
-    return phase->opcode == OP_REDUCE && !op_any(phase, needs_memory, NULL) && phase->results.count <= SMALL_ARRAY;
+    return phase->opcode == OP_REDUCE && !op_needs_memory(phase, NULL) && phase->results.count <= SMALL_ARRAY;
 }
 
 static bool reads_rows(Integers *integers, Arena *arena, const Op *map, const Op *phase) {
