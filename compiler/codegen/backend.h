@@ -4,8 +4,10 @@
 
 struct KernelBackend {
     Machine (*create_machine)(const Target *target);
-    // Compiles the unit that holds these entries' kernels. NULL where kernels are linked into the host program.
-    Bytes (*device_code)(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count);
+    // Both compile the unit that holds these entries' kernels: for people to read, and for the device to load, which
+    // returns false after saying why not on `stderr`. They are NULL where kernels are linked into the host program.
+    Bytes (*assembly)(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count);
+    bool (*device_code)(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count, Bytes *code);
 
     unsigned global_space;                  // LLVM's address space
     const char *device_scope, *block_scope; // LLVM's names, for atomics
@@ -38,7 +40,7 @@ struct KernelBackend {
     LLVMValueRef (*convert)(Emitter *e, LLVMValueRef x, Scalar from, Scalar to);
 };
 
-extern const KernelBackend nvidia_backend, cpu_backend, simulator_backend;
+extern const KernelBackend nvidia_backend, amd_backend, cpu_backend, simulator_backend;
 
 // For `kernel`: emits the body and its failures. Emission continues where a thread ends that has not failed.
 void emit_kernel_body(Emitter *e, const Region *body);

@@ -18,6 +18,7 @@ typedef struct {
 static const KernelBackend *backend_of(const Target *target) {
     switch (target->backend) {
     case BACKEND_NVIDIA: return &nvidia_backend;
+    case BACKEND_AMD: return &amd_backend;
     case BACKEND_SIMULATOR: return &simulator_backend;
     case BACKEND_CPU: break;
     }
@@ -65,17 +66,17 @@ static void emit_all_entries(Generator *g) {
 }
 
 // Each entry's device code stands alone, so that the runtime loads only what is called.
-static Bytes emit_entry_alone(Generator *g, int number) {
+static bool emit_entry_alone(Generator *g, int number, Bytes *code) {
     Unit unit = unit_create(&g->kernel_machine, "kernels");
     emit_entry(g, number, &unit);
-    Bytes code = {0};
+    bool succeeded = true;
     if (g->entries[number].kernels.count) {
         optimize_kernels(g, &unit);
-        code = g->backend->device_code(g->job->arena, &unit, &g->entries[number], 1);
+        succeeded = g->backend->device_code(g->job->arena, &unit, &g->entries[number], 1, code);
         stopwatch_lap(&g->stopwatch, "llvm-kernels");
     }
     unit_destroy(&unit);
-    return code;
+    return succeeded;
 }
 
 static bool link_host_program(Generator *g, Bytes *program) {
@@ -99,26 +100,38 @@ bool codegen_target(const CodegenJob *job, TargetDescriptor *descriptor) {
     generator_start(&g, job);
     CodeDescriptor *codes = ARENA_ARRAY(job->arena, CodeDescriptor, job->entries.count);
     if (!g.backend->device_code) emit_all_entries(&g);
-    for (int i = 0; i < job->entries.count; i++) {
-        Bytes code = g.backend->device_code ? emit_entry_alone(&g, i) : (Bytes){0};
+    bool linked = true;
+    for (int i = 0; linked && i < job->entries.count; i++) {
+        Bytes code = {0};
+        if (g.backend->device_code) linked = emit_entry_alone(&g, i, &code);
         const EntryCode *entry = &g.entries[i];
         codes[i] =
             (CodeDescriptor){code, entry->kernels.items, entry->sites.items, entry->kernels.count, entry->sites.count};
     }
     *descriptor = (TargetDescriptor){.name = job->target->name, .processor = host_processor, .codes = codes};
-    bool linked = link_host_program(&g, &descriptor->host_program);
+    linked = linked && link_host_program(&g, &descriptor->host_program);
     generator_destroy(&g);
     return linked;
 }
 
-void codegen_print_ptx(const CodegenJob *job, FILE *stream) {
+void codegen_print_assembly(const CodegenJob *job, FILE *stream) {
     Generator g;
     generator_start(&g, job);
     emit_all_entries(&g);
-    Bytes ptx = g.backend->device_code(job->arena, &g.kernels, g.entries, job->entries.count);
+    Bytes text = g.backend->assembly(job->arena, &g.kernels, g.entries, job->entries.count);
     stopwatch_lap(&g.stopwatch, "llvm-kernels");
-    fwrite(ptx.data, 1, ptx.size, stream);
+    fwrite(text.data, 1, text.size, stream);
     generator_destroy(&g);
+}
+
+bool codegen_device_code(const CodegenJob *job, Bytes *code) {
+    Generator g;
+    generator_start(&g, job);
+    emit_all_entries(&g);
+    bool linked = g.backend->device_code(job->arena, &g.kernels, g.entries, job->entries.count, code);
+    stopwatch_lap(&g.stopwatch, "llvm-kernels");
+    generator_destroy(&g);
+    return linked;
 }
 
 void codegen_print_llvm(const CodegenJob *job, FILE *stream) {

@@ -1,4 +1,4 @@
-// Code generation: from scheduled IR, through LLVM, to PTX and to machine code for this host.
+// Code generation: from scheduled IR, through LLVM, to PTX, AMD's code objects and machine code for this host.
 //
 // One emitter serves the host program and the kernels of every target, so each op has its meaning in one place.
 // emitter.h lists its parts, and backend.h what a target adds.
@@ -17,8 +17,10 @@ typedef struct {
 // The target's part of a module. Returns false after saying on `stderr` why the linker could not make it.
 bool codegen_target(const CodegenJob *job, TargetDescriptor *descriptor);
 
-// The kernels of all entries as one text, for an NVIDIA target.
-void codegen_print_ptx(const CodegenJob *job, FILE *stream);
+// The kernels of all entries as one text, for a GPU.
+void codegen_print_assembly(const CodegenJob *job, FILE *stream);
+// The same in the form that the GPU loads. Fails as `codegen_target` does.
+bool codegen_device_code(const CodegenJob *job, Bytes *code);
 
 // Two modules of optimised LLVM IR: the kernels, and then the host program.
 void codegen_print_llvm(const CodegenJob *job, FILE *stream);

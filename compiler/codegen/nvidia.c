@@ -1,37 +1,29 @@
 // Kernels for NVIDIA's GPUs, as PTX.
 #include "analysis/floats.h"
 #include "codegen/backend.h"
+#include "codegen/gpu.h"
 #include "codegen/ptx.h"
 #include "codegen/tensor.h"
 #include <math.h>
 
-enum { GLOBAL_SPACE = 1, SHARED_SPACE = 3, LANES = 32 };
-
-// The IR arrives inlined, unrolled and value-numbered, and ptxas optimises again, so a few passes do as well as O2
-// in a fraction of its time.
-static const char passes[] = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
-                             "infer-alignment)";
+enum { LANES = 32 };
 
 static Machine create_machine(const Target *target) {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    return machine_create("nvptx64-nvidia-cuda", target->name, LLVMCodeGenLevelDefault, passes);
+    return machine_create("nvptx64-nvidia-cuda", target->name, LLVMCodeGenLevelDefault, GPU_PASSES);
 }
 
-static Bytes device_code(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count) {
+static Bytes assembly(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count) {
     const char *ptx = unit_compile(arena, unit, LLVMAssemblyFile).data;
     return ptx_annotate(arena, tensor_raise_version(arena, ptx), entries, entry_count);
 }
 
-// The schedule's wish, but no more blocks than shared memory has room for: saving registers for those would be in vain.
-static int resident_blocks(const Emitter *e) {
-    const KernelDescriptor *descriptor = &e->kernel->descriptor;
-    int64_t bytes = descriptor->shared_bytes + descriptor->dynamic_shared_bytes;
-    int blocks = e->kernel->info->resident_blocks;
-    while (blocks > 1 && blocks * bytes > e->entry->target->processor_shared_bytes) blocks--;
-    return blocks;
+static bool device_code(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count, Bytes *code) {
+    *code = assembly(arena, unit, entries, entry_count);
+    return true;
 }
 
 static void kernel(Emitter *e, const Region *body) {
@@ -43,7 +35,7 @@ static void kernel(Emitter *e, const Region *body) {
     lines_start(e);
     emit_kernel_body(e, body);
     if (info->resident_blocks)
-        attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", resident_blocks(e)));
+        attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", gpu_resident_blocks(e)));
 }
 
 // ---- Threads ----
@@ -55,18 +47,6 @@ static LLVMValueRef thread(Emitter *e) {
 
 static LLVMValueRef block(Emitter *e) {
     return metadata_set_range(e, emit_intrinsic(e, "llvm.nvvm.read.ptx.sreg.ctaid.x", NO_REGISTERS), INT32_MAX);
-}
-
-static LLVMValueRef shared(Emitter *e, int bytes) {
-    KernelDescriptor *descriptor = &e->kernel->descriptor;
-    LLVMTypeRef type = LLVMArrayType2(memory_type(e, U8), bytes);
-    const char *name = arena_format(e->arena, "%s_shared%d", descriptor->name, descriptor->shared_bytes);
-    LLVMValueRef room = LLVMAddGlobalInAddressSpace(e->unit->module, type, name, SHARED_SPACE);
-    LLVMSetLinkage(room, LLVMInternalLinkage);
-    LLVMSetInitializer(room, LLVMGetUndef(type));
-    LLVMSetAlignment(room, 16);
-    descriptor->shared_bytes += bytes;
-    return room;
 }
 
 static LLVMValueRef all_lanes(const Emitter *e) { return constant_i32(e, UINT32_MAX); }
@@ -150,6 +130,7 @@ static LLVMValueRef convert(Emitter *e, LLVMValueRef x, Scalar from, Scalar to) 
 
 const KernelBackend nvidia_backend = {
     .create_machine = create_machine,
+    .assembly = assembly,
     .device_code = device_code,
     .global_space = GLOBAL_SPACE,
     .device_scope = "device",
@@ -157,7 +138,7 @@ const KernelBackend nvidia_backend = {
     .kernel = kernel,
     .thread = thread,
     .block = block,
-    .shared = shared,
+    .shared = gpu_shared,
     .synchronize = synchronize,
     .shuffle = shuffle,
     .ballot = ballot,

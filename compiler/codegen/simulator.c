@@ -1,5 +1,6 @@
 // A GPU's kernels as code for the host, in which whatever involves other threads is a call through the SimTable.
 #include "codegen/backend.h"
+#include "codegen/gpu.h"
 #include "codegen/tensor.h"
 
 // Calls a member of the SimTable, with the arguments between the thread and the point.
@@ -46,22 +47,8 @@ static void synchronize(Emitter *e, Opcode opcode) {
         SIMULATOR(e, e->none, fence);
 }
 
-static LLVMValueRef source_lane(Emitter *e, ShuffleKind kind, LLVMValueRef lane, LLVMValueRef amount) {
-    switch (kind) {
-    case SHUFFLE_UP: return LLVMBuildSub(e->llvm, lane, amount, "");
-    case SHUFFLE_DOWN: return LLVMBuildAdd(e->llvm, lane, amount, "");
-    case SHUFFLE_XOR: return LLVMBuildXor(e->llvm, lane, amount, "");
-    case SHUFFLE_FROM: break;
-    }
-    return amount;
-}
-
 static LLVMValueRef shuffle(Emitter *e, ShuffleKind kind, LLVMValueRef word, LLVMValueRef amount) {
-    LLVMValueRef last = constant_i32(e, e->entry->target->lanes - 1);
-    LLVMValueRef lane = LLVMBuildAnd(e->llvm, emit_resize(e, thread(e), e->i32), last, "");
-    LLVMValueRef source = source_lane(e, kind, lane, amount);
-    source = LLVMBuildSelect(e->llvm, LLVMBuildICmp(e->llvm, LLVMIntULE, source, last, ""), source, lane, "");
-    return SIMULATOR(e, e->i32, shuffle, word, source);
+    return SIMULATOR(e, e->i32, shuffle, word, gpu_source_lane(e, kind, amount));
 }
 
 static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) {

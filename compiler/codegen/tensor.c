@@ -1,7 +1,9 @@
 // TENSOR_OPS as inline PTX. LLVM has no intrinsic for `wgmma`, and one way serves for all of them.
 #include "codegen/tensor.h"
 
-enum { SHARED_SPACE = 3, SWIZZLE_ALIGNMENT = 1024 };
+#include "codegen/gpu.h"
+
+enum { SWIZZLE_ALIGNMENT = 1024 };
 
 // A copy that reads nothing may point past its buffer, so the address is not promised to be in bounds.
 Registers tensor_operands(Emitter *e, const Op *op) {

@@ -37,7 +37,7 @@ static Status read_program(Compilation *c) {
     Stopwatch stopwatch = stopwatch_start(c->pipeline.time_passes);
     Checker *checker = checker_create(c->arena, &c->diagnostics, options->check);
     c->pipeline.options.math = (MathLibrary){checker_find_math, checker};
-    bool reaches_llvm = options->emit == EMIT_MODULE || options->emit == EMIT_PTX || options->emit == EMIT_LLVM;
+    bool reaches_llvm = options->emit != EMIT_IR && options->emit != EMIT_KERNELS && options->emit != EMIT_NONE;
     c->program = options->input_is_ir ? ir_input_read(c->arena, options->input, reaches_llvm)
                                       : checker_check_file(checker, options->input);
     stopwatch_lap(&stopwatch, "check");
@@ -86,6 +86,14 @@ static Status print_module(const Compilation *c, FILE *stream) {
     return STATUS_SUCCESS;
 }
 
+static Status print_device_code(const Compilation *c, FILE *stream) {
+    CodegenJob job = schedule(c, &c->options->targets.items[0]);
+    Bytes code;
+    if (!codegen_device_code(&job, &code)) return STATUS_USAGE;
+    fwrite(code.data, 1, code.size, stream);
+    return STATUS_SUCCESS;
+}
+
 static void print_kernels(const CodegenJob *job, FILE *stream) {
     LIST_EACH (function, job->entries) function_print(stream, function);
 }
@@ -100,7 +108,9 @@ static void print_each_target(const Compilation *c, void (*print)(const CodegenJ
 static Status print_result(const Compilation *c, FILE *stream) {
     switch (c->options->emit) {
     case EMIT_MODULE: return print_module(c, stream);
-    case EMIT_PTX: print_each_target(c, codegen_print_ptx, stream); break;
+    case EMIT_PTX:
+    case EMIT_AMDGCN: print_each_target(c, codegen_print_assembly, stream); break;
+    case EMIT_HSACO: return print_device_code(c, stream);
     case EMIT_LLVM: print_each_target(c, codegen_print_llvm, stream); break;
     case EMIT_KERNELS: print_each_target(c, print_kernels, stream); break;
     case EMIT_IR:

@@ -8,9 +8,9 @@ static const char help[] =
     "Usage: gpkc FILE [OPTION...]\n"
     "Compile a .gpk program. By default, write a module for cpu and sm_80 to the current folder.\n"
     "\n"
-    "  --target LIST        targets, with commas between: cpu, sim, sm_75 and later\n"
-    "  --emit KIND          module, or to standard output: ptx, llvm, ir (after fusion) or kernels (after\n"
-    "                       scheduling); none only checks the program\n"
+    "  --target LIST        targets, with commas between: cpu, sim, sim64, sm_75 and later, gfx90a and its like\n"
+    "  --emit KIND          module, or to standard output: ptx, amdgcn, hsaco, llvm, ir (after fusion) or\n"
+    "                       kernels (after scheduling); none only checks the program\n"
     "  -o FILE              where to write; - is standard output\n"
     "  -I FOLDER            where to look for imports\n"
     "  -D NAME=VALUE        replace the value of a const of the main file\n"
@@ -29,8 +29,9 @@ static const char help[] =
     "\n"
     "Exit status: 0 for success, 1 for an error in the program, 2 for a wrong command line or an unusable file.\n";
 
-static const char *const emit_names[] = {[EMIT_MODULE] = "module", [EMIT_PTX] = "ptx",         [EMIT_LLVM] = "llvm",
-                                         [EMIT_IR] = "ir",         [EMIT_KERNELS] = "kernels", [EMIT_NONE] = "none"};
+static const char *const emit_names[] = {[EMIT_MODULE] = "module",   [EMIT_PTX] = "ptx",   [EMIT_AMDGCN] = "amdgcn",
+                                         [EMIT_HSACO] = "hsaco",     [EMIT_LLVM] = "llvm", [EMIT_IR] = "ir",
+                                         [EMIT_KERNELS] = "kernels", [EMIT_NONE] = "none"};
 
 typedef enum {
     FLAG_UNKNOWN = '?',
@@ -119,7 +120,7 @@ static Status set_emit(Parser *parser, const char *name) {
         parser->options->emit = (Emit)kind;
         if (strcmp(name, emit_names[kind]) == 0) return STATUS_SUCCESS;
     }
-    return usage_error("cannot emit `%s`; the kinds are module, ptx, llvm, ir, kernels and none", name);
+    return usage_error("cannot emit `%s`; the kinds are module, ptx, amdgcn, hsaco, llvm, ir, kernels and none", name);
 }
 
 static Status add_definition(Parser *parser, const char *text) {
@@ -201,13 +202,19 @@ static Status settle_output(Parser *parser) {
     return STATUS_SUCCESS;
 }
 
+static bool has_one_target(const Options *options, Backend backend) {
+    return options->targets.count == 1 && options->targets.items[0].backend == backend;
+}
+
 static Status settle_targets(Parser *parser) {
     Options *options = parser->options;
     bool writes_module = options->emit == EMIT_MODULE && options->output;
-    if (options->targets.count == 0) return add_targets(parser, writes_module ? "cpu,sm_80" : "sm_80");
-    if (options->emit == EMIT_PTX &&
-        (options->targets.count > 1 || options->targets.items[0].backend != BACKEND_NVIDIA))
+    bool is_for_amd = options->emit == EMIT_AMDGCN || options->emit == EMIT_HSACO;
+    if (options->targets.count == 0 && !is_for_amd) return add_targets(parser, writes_module ? "cpu,sm_80" : "sm_80");
+    if (options->emit == EMIT_PTX && !has_one_target(options, BACKEND_NVIDIA))
         return usage_error("--emit ptx needs one NVIDIA target, such as --target sm_90");
+    if (is_for_amd && !has_one_target(options, BACKEND_AMD))
+        return usage_error("--emit %s needs one AMD target, such as --target gfx942", emit_names[options->emit]);
     return STATUS_SUCCESS;
 }
 

@@ -3,38 +3,74 @@
 #include "support/arena.h"
 #include <string.h>
 
-const char target_names[] = "cpu, sim, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, sm_110, "
-                            "sm_120 and sm_121";
+const char target_names[] =
+    "cpu, sim, sim64, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, sm_110, "
+    "sm_120, sm_121, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200 "
+    "and gfx1201";
 
 static const struct {
     const char *name;
     int capability, processor_threads, processor_shared_kib;
-} cards[] = {
+} nvidia_cards[] = {
     {"sm_75", 75, 1024, 64},    {"sm_80", 80, 2048, 164},   {"sm_86", 86, 1536, 100},   {"sm_87", 87, 1536, 164},
     {"sm_89", 89, 1536, 100},   {"sm_90", 90, 2048, 228},   {"sm_90a", 90, 2048, 228},  {"sm_100", 100, 2048, 228},
     {"sm_103", 103, 2048, 228}, {"sm_110", 110, 1536, 228}, {"sm_120", 120, 1536, 100}, {"sm_121", 121, 1536, 100},
 };
 
-static bool find_card(const char *name, Target *target) {
-    for (int i = 0; i < COUNT_OF(cards); i++) {
-        if (strcmp(name, cards[i].name) != 0) continue;
+static bool find_nvidia_card(const char *name, Target *target) {
+    for (int i = 0; i < COUNT_OF(nvidia_cards); i++) {
+        if (strcmp(name, nvidia_cards[i].name) != 0) continue;
         *target = (Target){
             .name = name,
             .backend = BACKEND_NVIDIA,
-            .capability = cards[i].capability,
+            .capability = nvidia_cards[i].capability,
             .lanes = 32,
             .block_threads = 256,
-            .processor_threads = cards[i].processor_threads,
-            .processor_shared_bytes = cards[i].processor_shared_kib * 1024,
+            .processor_threads = nvidia_cards[i].processor_threads,
+            .processor_shared_bytes = nvidia_cards[i].processor_shared_kib * 1024,
             .shared_bytes = 48 * 1024,
             .widest_access = 16,
             .has_native_functions = true,
-            .has_warp_products = cards[i].capability >= 80,
+            .has_warp_products = nvidia_cards[i].capability >= 80,
             .has_warp_groups = strcmp(name, "sm_90a") == 0,
         };
         return true;
     }
     return false;
+}
+
+// Where waves have 32 lanes, a multiprocessor is a pair of compute units, which share a block's memory.
+static const struct {
+    const char *name;
+    int lanes, processor_shared_kib;
+} amd_cards[] = {
+    {"gfx90a", 64, 64},   {"gfx942", 64, 64},   {"gfx950", 64, 160},  {"gfx1030", 32, 128},
+    {"gfx1100", 32, 128}, {"gfx1101", 32, 128}, {"gfx1102", 32, 128}, {"gfx1103", 32, 128},
+    {"gfx1150", 32, 128}, {"gfx1151", 32, 128}, {"gfx1200", 32, 128}, {"gfx1201", 32, 128},
+};
+
+static bool find_amd_card(const char *name, Target *target) {
+    for (int i = 0; i < COUNT_OF(amd_cards); i++) {
+        if (strcmp(name, amd_cards[i].name) != 0) continue;
+        *target = (Target){
+            .name = name,
+            .backend = BACKEND_AMD,
+            .lanes = amd_cards[i].lanes,
+            .block_threads = 256,
+            .processor_threads = 2048,
+            .processor_shared_bytes = amd_cards[i].processor_shared_kib * 1024,
+            .shared_bytes = 64 * 1024,
+            .widest_access = 16,
+            .has_native_functions = true,
+        };
+        return true;
+    }
+    return false;
+}
+
+// The card that a simulator stands for, or else NULL.
+static const char *simulated_card(const char *name) {
+    return strcmp(name, "sim") == 0 ? "sm_90a" : strcmp(name, "sim64") == 0 ? "gfx942" : NULL;
 }
 
 bool target_find(const char *name, Target *target) {
@@ -43,8 +79,8 @@ bool target_find(const char *name, Target *target) {
             (Target){.name = name, .backend = BACKEND_CPU, .lanes = 1, .block_threads = 1, .processor_threads = 1};
         return true;
     }
-    if (strcmp(name, "sim") != 0) return find_card(name, target);
-    find_card("sm_90a", target);
+    if (!simulated_card(name)) return find_nvidia_card(name, target) || find_amd_card(name, target);
+    target_find(simulated_card(name), target);
     target->name = name;
     target->backend = BACKEND_SIMULATOR;
     target->has_native_functions = false;

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdbool.h>
 
-typedef enum { BACKEND_CPU, BACKEND_NVIDIA, BACKEND_SIMULATOR } Backend;
+typedef enum { BACKEND_CPU, BACKEND_NVIDIA, BACKEND_AMD, BACKEND_SIMULATOR } Backend;
 
 typedef struct {
     const char *name; // as `--target` spells it
