@@ -165,7 +165,8 @@ static gpk_error *check_limits(const Machine *machine, const Launch *launch) {
     TRY(check_limit(kernel, "bytes of shared memory", kernel->shared_bytes, 0, machine->max_shared_bytes));
     TRY(check_limit(kernel, "bytes of shared memory, with the dynamic ones", all_shared_bytes(kernel), 0,
                     machine->max_dynamic_shared_bytes));
-    return check_limit(kernel, "blocks", launch->blocks, 1, machine->max_blocks);
+    TRY(check_limit(kernel, "blocks", launch->blocks, 1, machine->max_blocks));
+    return check_limit(kernel, "threads", launch->blocks * kernel->threads, 1, machine->max_launch_threads);
 }
 
 static void begin_launch(Grid *grid, const Launch *launch) {

@@ -11,7 +11,7 @@ typedef struct {
     int banks, bank_bytes; // of shared memory; powers of two
     int max_threads, max_shared_bytes;
     int max_dynamic_shared_bytes; // with the others counted in
-    int64_t max_blocks;
+    int64_t max_blocks, max_launch_threads;
 } Machine;
 
 // What holds for every machine.

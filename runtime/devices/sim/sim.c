@@ -20,6 +20,22 @@ static const Machine h100 = {
     .max_shared_bytes = 48 << 10,
     .max_dynamic_shared_bytes = 227 << 10,
     .max_blocks = INT32_MAX,
+    .max_launch_threads = INT64_MAX,
+};
+
+static const Machine mi300x = {
+    .target = "sim64",
+    .description = "simulator of an AMD MI300X",
+    .memory_bytes = UINT64_C(192) << 30,
+    .processors = 304,
+    .lanes = 64,
+    .banks = 32,
+    .bank_bytes = 4,
+    .max_threads = 1024,
+    .max_shared_bytes = 64 << 10,
+    .max_dynamic_shared_bytes = 64 << 10,
+    .max_blocks = INT32_MAX,
+    .max_launch_threads = UINT32_MAX,
 };
 
 typedef struct {
@@ -59,6 +75,11 @@ static gpk_error *open_machine(const Machine *machine, Device **device) {
 static gpk_error *sim_open(int index, Device **device) {
     (void)index;
     return open_machine(&h100, device);
+}
+
+static gpk_error *sim64_open(int index, Device **device) {
+    (void)index;
+    return open_machine(&mi300x, device);
 }
 
 static void sim_close(Device *device) {
@@ -149,27 +170,12 @@ static gpk_error *sim_copy(Device *device, DeviceAddress to, DeviceAddress from,
     return error;
 }
 
-const DeviceKind sim_device = {
-    .name = "sim",
-    .counts = true,
-    .count = host_count,
-    .open = sim_open,
-    .close = sim_close,
-    .rate_target = host_rate_target,
-    .allocate = sim_allocate,
-    .free = sim_free,
-    .map = host_map,
-    .unmap = host_unmap,
-    .upload = sim_upload,
-    .download = sim_download,
-    .copy = sim_copy,
-    .clear = sim_clear,
-    .load = host_load,
-    .unload = host_unload,
-    .launch = sim_launch,
-    .map_matrix = sim_map_matrix,
-    .flush = host_wait,
-    .wait = host_wait,
-    .start_timer = host_start_timer,
-    .stop_timer = host_stop_timer,
-};
+#define SIMULATOR_FUNCTIONS                                                                                            \
+    .count = host_count, .close = sim_close, .rate_target = host_rate_target, .allocate = sim_allocate,                \
+    .free = sim_free, .map = host_map, .unmap = host_unmap, .upload = sim_upload, .download = sim_download,            \
+    .copy = sim_copy, .clear = sim_clear, .load = host_load, .unload = host_unload, .launch = sim_launch,              \
+    .map_matrix = sim_map_matrix, .flush = host_wait, .wait = host_wait, .start_timer = host_start_timer,              \
+    .stop_timer = host_stop_timer
+
+const DeviceKind sim_device = {.name = "sim", .counts = true, .open = sim_open, SIMULATOR_FUNCTIONS};
+const DeviceKind sim64_device = {.name = "sim64", .counts = true, .open = sim64_open, SIMULATOR_FUNCTIONS};
