@@ -25,10 +25,13 @@ static gpk_error *check_shape(gpk_type type, int rank, const int64_t *shape) {
 
 static gpk_error *fill(gpk_array *array, const void *elements) {
     gpk_device *device = array->device;
-    if (array->rank > 0) TRY(pool_take(&device->pool, array->bytes, &array->buffer));
+    if (array->rank > 0) {
+        TRY(pool_take(&device->pool, array->bytes, &array->buffer));
+        array->address = array->buffer->address;
+    }
     if (elements) return gpk_array_upload(array, elements);
-    if (!array->buffer || array->bytes == 0) return NULL;
-    TRY(device->kind->clear(device->state, array->buffer->address, array->bytes));
+    if (array->rank == 0 || array->bytes == 0) return NULL;
+    TRY(device->kind->clear(device->state, array->address, array->bytes));
     return device->kind->flush(device->state);
 }
 
@@ -55,11 +58,35 @@ static gpk_error *check_booleans(const uint8_t *elements, uint64_t count) {
     return NULL;
 }
 
+static gpk_error *check_wrapping(const gpk_device *device, gpk_type type, uint64_t bytes, const void *elements) {
+    if (bytes == UINT64_MAX) return error_new(GPK_ERROR_ARGUMENT, "an array is too large, at 2^64 bytes or more");
+    if (!elements || (uintptr_t)elements % GPK_ALIGNMENT)
+        return error_new(GPK_ERROR_ARGUMENT, "elements to wrap start at a multiple of %d bytes, not at %p",
+                         GPK_ALIGNMENT, elements);
+    return type == GPK_BOOL && device->kind->shares_buffers ? check_booleans(elements, bytes) : NULL;
+}
+
+// An empty array gets a buffer of its own, since its address may be NULL or that of another array.
+gpk_error *gpk_array_wrap(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
+                          gpk_array **array) {
+    *array = NULL;
+    TRY(check_shape(type, rank, shape));
+    if (rank == 0) return error_new(GPK_ERROR_ARGUMENT, "a scalar cannot be wrapped: use gpk_array_create");
+    if (!device->kind->shares_buffers && !device->kind->is_gpu)
+        return error_new(GPK_ERROR_ARGUMENT, "%s works only on memory of its own: use gpk_array_create", device->name);
+    uint64_t bytes = type_array_bytes(type, rank, shape);
+    if (bytes == 0) return gpk_array_create(device, type, rank, shape, NULL, array);
+    TRY(check_wrapping(device, type, bytes, elements));
+    if (!(*array = array_new(device, type, rank, shape))) return error_no_host_memory();
+    (*array)->address = (uintptr_t)elements;
+    return NULL;
+}
+
 gpk_error *gpk_array_upload(gpk_array *array, const void *elements) {
     if (array->bytes == 0) return NULL;
     if (array->type == GPK_BOOL) TRY(check_booleans(elements, array->bytes));
     gpk_device *device = array->device;
-    if (array->buffer) return device->kind->upload(device->state, array->buffer->address, elements, array->bytes);
+    if (array->rank > 0) return device->kind->upload(device->state, array->address, elements, array->bytes);
     memcpy(&array->scalar, elements, array->bytes);
     return NULL;
 }
@@ -67,11 +94,12 @@ gpk_error *gpk_array_upload(gpk_array *array, const void *elements) {
 gpk_error *gpk_array_download(const gpk_array *array, void *elements) {
     if (array->bytes == 0) return NULL;
     gpk_device *device = array->device;
-    if (array->buffer) return device->kind->download(device->state, elements, array->buffer->address, array->bytes);
+    if (array->rank > 0) return device->kind->download(device->state, elements, array->address, array->bytes);
     memcpy(elements, &array->scalar, array->bytes);
     return NULL;
 }
 
+void *gpk_array_elements(gpk_array *array) { return array->rank ? (void *)(uintptr_t)array->address : &array->scalar; }
 gpk_type gpk_array_type(const gpk_array *array) { return array->type; }
 int gpk_array_rank(const gpk_array *array) { return array->rank; }
 const int64_t *gpk_array_shape(const gpk_array *array) { return array->shape; }
@@ -80,6 +108,6 @@ size_t gpk_array_bytes(const gpk_array *array) { return array->bytes; }
 void gpk_array_free(gpk_array *array) {
     if (!array) return;
     pool_give(&array->device->pool, array->buffer);
-    gpk_device_free(array->device);
+    device_release(array->device);
     free(array);
 }

@@ -8,8 +8,11 @@ struct gpk_array {
     int rank;
     int64_t shape[GPK_MAX_RANK];
     uint64_t bytes;
-    Buffer *buffer; // its own; NULL for a scalar
-    Slot scalar;
+    Buffer *buffer; // its own; NULL for a scalar, and for elements that are the caller's
+    union {
+        Slot scalar;
+        DeviceAddress address;
+    };
 };
 
 // An array of a valid shape, with no buffer yet. NULL if memory ran out.

@@ -45,8 +45,8 @@ static gpk_error *pass_arguments(gpk_function *function, gpk_array *const *argum
         if (!array) TRY(find_default(function, i, &array));
         TRY(check_argument(function, &function->entry->values[i], array));
         for (int axis = 0; axis < array->rank; axis++) *slot++ = (Slot)array->shape[axis];
-        *slot++ = array->buffer ? array->buffer->address : array->scalar;
-        if (array->buffer) TRY(holdings_borrow(&function->holdings, array->buffer->address, array->bytes));
+        *slot++ = array->rank > 0 ? array->address : array->scalar;
+        if (array->rank > 0) TRY(holdings_borrow(&function->holdings, array->address, array->bytes));
     }
     return NULL;
 }
@@ -65,6 +65,7 @@ static gpk_error *take_result(gpk_function *function, const gpk_value_info *resu
     if (!holding || !holding->buffer || holding->bytes < (*array)->bytes)
         return function_fault(function, "returns an array that is not its own");
     (*array)->buffer = holdings_detach(&function->holdings, holding);
+    (*array)->address = (*array)->buffer->address;
     return NULL;
 }
 

@@ -83,7 +83,7 @@ void gpk_function_free(gpk_function *function) {
         gpk_array_free(function->defaults[i]);
     holdings_free(&function->holdings);
     gpk_module_free(function->entry->module);
-    gpk_device_free(device);
+    device_release(device);
     free(function->program.kernels);
     free(function->defaults);
     free(function->argument_slots);

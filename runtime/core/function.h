@@ -14,6 +14,7 @@ struct gpk_function {
     Holdings holdings;    // empty between calls
     gpk_array **defaults; // for each parameter, made when first needed
     Slot *argument_slots, *result_slots;
+    gpk_function *next_kept; // in the device's list
 };
 
 // For when generated code breaks the contract of abi.h, which is a bug in the compiler.

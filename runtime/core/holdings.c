@@ -20,10 +20,10 @@ static void add(Holdings *holdings, Holding holding) {
 gpk_error *holdings_borrow(Holdings *holdings, DeviceAddress address, uint64_t bytes) {
     TRY(make_room(holdings));
     Holding *same = holdings_find(holdings, address);
-    if (same)
-        same->references++;
-    else
-        add(holdings, (Holding){address, bytes, 2});
+    // Wrapped arrays may start at one address and differ in size.
+    Holding holding = same ? *same : (Holding){address, .references = 1};
+    if (same) holdings_detach(holdings, same);
+    add(holdings, (Holding){address, bytes > holding.bytes ? bytes : holding.bytes, holding.references + 1});
     return NULL;
 }
 

@@ -12,6 +12,7 @@ struct gpk_module {
     atomic_int references;
     char *name;
     char *file;
+    size_t size;
     Container container;
     Entry *entries;
     pthread_mutex_t lock;       // over the host programs, since nothing else changes after loading
@@ -46,6 +47,7 @@ static gpk_error *describe_entry(gpk_module *module, int index) {
 }
 
 static gpk_error *parse(gpk_module *module, size_t size) {
+    module->size = size;
     TRY(container_read((Bytes){module->file, size}, module->name, &module->container));
     const ModuleDescriptor *descriptor = &module->container.module;
     module->entries = calloc((size_t)descriptor->entry_count + 1, sizeof *module->entries);
@@ -157,6 +159,11 @@ const char *module_name(const gpk_module *module) { return module->name; }
 const char *gpk_module_compiler(const gpk_module *module) { return module->container.module.compiler; }
 int gpk_module_target_count(const gpk_module *module) { return module->container.module.target_count; }
 int gpk_module_entry_count(const gpk_module *module) { return module->container.module.entry_count; }
+
+const void *gpk_module_bytes(const gpk_module *module, size_t *size) {
+    *size = module->size;
+    return module->file;
+}
 
 static bool is_index(int index, int count) { return index >= 0 && index < count; }
 

@@ -1,4 +1,5 @@
 #include "core/open_device.h"
+#include "core/function.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +83,16 @@ const gpk_device_info *gpk_device_describe(const gpk_device *device) { return &d
 gpk_error *gpk_device_synchronize(gpk_device *device) { return device->kind->wait(device->state); }
 
 void gpk_device_free(gpk_device *device) {
-    if (!device || --device->references > 0) return;
+    if (!device) return;
+    for (gpk_function *function = device->kept, *next; function; function = next) {
+        next = function->next_kept;
+        gpk_function_free(function);
+    }
+    device_release(device);
+}
+
+void device_release(gpk_device *device) {
+    if (--device->references > 0) return;
     pool_trim(&device->pool);
     device->kind->close(device->state);
     free(device);

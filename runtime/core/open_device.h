@@ -7,6 +7,7 @@ struct gpk_device {
     Device *state;
     Pool pool;
     size_t references;
+    gpk_function *kept; // those of gpk_call_embedded, until the user frees the device
     char name[32];
     gpk_device_info info;
 };
@@ -15,3 +16,5 @@ static inline gpk_device *device_retain(gpk_device *device) {
     device->references++;
     return device;
 }
+
+void device_release(gpk_device *device);

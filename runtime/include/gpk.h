@@ -59,7 +59,7 @@ typedef enum gpk_type {
     GPK_F64,
 } gpk_type;
 
-enum { GPK_MAX_RANK = 8 };
+enum { GPK_MAX_RANK = 8, GPK_ALIGNMENT = 16 };
 
 // As the language spells it: "f32". NULL and 0 for a value that is no type.
 const char *gpk_type_name(gpk_type type);
@@ -123,6 +123,7 @@ gpk_error *gpk_module_load_memory(const void *bytes, size_t size, gpk_module **m
 void gpk_module_free(gpk_module *module);
 
 // What these return lasts as long as the module. An index out of range gives NULL.
+const void *gpk_module_bytes(const gpk_module *module, size_t *size); // as in its file
 const char *gpk_module_compiler(const gpk_module *module);
 int gpk_module_target_count(const gpk_module *module);
 const char *gpk_module_target(const gpk_module *module, int index);
@@ -141,6 +142,13 @@ typedef struct gpk_array gpk_array;
 // With NULL for `elements`, the array holds zeros.
 gpk_error *gpk_array_create(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
                             gpk_array **array);
+// An array whose elements are the caller's, without a copy: host memory on `cpu`, and the card's own on a GPU. They
+// start at a multiple of GPK_ALIGNMENT, and stay until the array is freed and the work queued on it is done. The
+// simulator wraps nothing, and no device wraps a scalar.
+gpk_error *gpk_array_wrap(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
+                          gpk_array **array);
+// Where the elements are, in the same terms. They may be changed there. A scalar is always in host memory.
+void *gpk_array_elements(gpk_array *array);
 gpk_type gpk_array_type(const gpk_array *array);
 int gpk_array_rank(const gpk_array *array);
 const int64_t *gpk_array_shape(const gpk_array *array);
@@ -214,6 +222,11 @@ typedef struct gpk_call_options {
 // still be queued on return. `options` may be NULL.
 gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int argument_count, gpk_array **results,
                     int result_count, const gpk_call_options *options);
+
+// What the functions of `gpkc --emit library` call. It runs an entry of a module in memory, which stays loaded until
+// the device is freed. `values` has each argument and then the place for each result: a scalar goes by its address.
+gpk_error *gpk_call_embedded(gpk_device *device, const void *module, size_t size, int entry, void *const *values,
+                             const gpk_call_options *options);
 
 #ifdef __cplusplus
 }

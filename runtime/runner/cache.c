@@ -44,11 +44,19 @@ static char *compiler_identity(void) {
 
 static void mix(uint64_t *key, const char *part) { *key = XXH3_64bits_withSeed(part, strlen(part) + 1, *key); }
 
+// For sources that all go by one name, and would otherwise keep replacing each other.
+static void mix_contents(uint64_t *key, const char *path) {
+    Contents source;
+    if (file_read(path, &source)) mix(key, source.data);
+    free(source.data);
+}
+
 static uint64_t key_of(const Request *request, const char *compiler, const char *start) {
     uint64_t key = 0;
     mix(&key, compiler);
     mix(&key, start);
     mix(&key, request->path);
+    if (strcmp(request->path, "/dev/stdin") == 0) mix_contents(&key, request->path);
     mix(&key, request->target);
     mix(&key, request->tests ? "tests" : "entries");
     for (int i = 0; i < request->options.count; i++) mix(&key, request->options.items[i]);

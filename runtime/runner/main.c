@@ -18,6 +18,8 @@ static const Command commands[] = {
     {"run", " FILE ARG...", "Run an entry of a .gpk or .gpkm file, and print or save its results",
      "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy", command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
     {"check", " FILE", "Report a program's errors without running it", "saxpy.gpk", command_check, TAKES_SOURCE, 1},
+    {"compile", " FILE", "Write a program's module to standard output, through the cache",
+     "saxpy.gpk --target sm_90 > saxpy.gpkm", command_compile, TAKES_SOURCE | TAKES_TARGET, 1},
     {"test", " FILE...", "Run `test` blocks", "*.gpk --device sim", command_test, TAKES_SOURCE | TAKES_DEVICE, INT_MAX},
     {"bench", " FILE ARG...", "Time an entry, with its data already on the device",
      "matmul.gpk random:4096x4096 random:4096x4096", command_bench, CALLS | TAKES_RUNS | TAKES_JSON, INT_MAX},

@@ -9,7 +9,7 @@
 
 enum { MOST_RUNS = 1000000 };
 
-typedef enum { ENTRY, DEVICE, OUTPUT, SEED, RUNS, JSON, HELP, FOR_COMPILER } Action;
+typedef enum { ENTRY, DEVICE, TARGET, OUTPUT, SEED, RUNS, JSON, HELP, FOR_COMPILER } Action;
 
 typedef struct {
     const char *spelling;
@@ -23,6 +23,7 @@ static const Option table[] = {
     {"--entry", "NAME", ENTRY, TAKES_ARGUMENTS, "the entry to call; by default the only one, else `main`"},
     {"--device", "DEVICE", DEVICE, TAKES_DEVICE,
      "see `gpk devices`; by default GPK_DEVICE, else the first GPU, else cpu"},
+    {"--target", "LIST", TARGET, TAKES_TARGET, "as for gpkc; by default cpu"},
     {"-o", "FILE", OUTPUT, TAKES_OUTPUTS, "write a result to a file; once for each result, in order"},
     {"--seed", "N", SEED, TAKES_ARGUMENTS, "other values for `random:` arguments; by default 0"},
     {"--runs", "N", RUNS, TAKES_RUNS, "time this many calls; by default, about a second's worth"},
@@ -94,6 +95,7 @@ static Status apply(const Option *option, const char *value, Options *options) {
     switch (option->action) {
     case ENTRY: options->entry = value; break;
     case DEVICE: options->device = value; break;
+    case TARGET: options->target = value; break;
     case OUTPUT: add(&options->outputs, value); break;
     case SEED: return read_count(option, value, 0, UINT64_MAX, &options->seed);
     case RUNS: return read_count(option, value, 1, MOST_RUNS, &options->runs);

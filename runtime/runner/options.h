@@ -15,6 +15,7 @@ typedef enum {
     TAKES_OUTPUTS = 1 << 3,
     TAKES_RUNS = 1 << 4,
     TAKES_JSON = 1 << 5,
+    TAKES_TARGET = 1 << 6,
 } OptionGroup;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     Words outputs;
     const char *entry;  // or NULL
     const char *device; // from --device or GPK_DEVICE, or NULL
+    const char *target;
     uint64_t seed;
     uint64_t runs; // or 0
     bool json, help;

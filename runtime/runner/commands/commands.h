@@ -4,6 +4,7 @@
 
 Status command_run(const Options *options);
 Status command_check(const Options *options);
+Status command_compile(const Options *options);
 Status command_test(const Options *options);
 Status command_bench(const Options *options);
 Status command_profile(const Options *options);

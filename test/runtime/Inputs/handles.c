@@ -7,12 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void expect_error(gpk_error *error, gpk_status status, const char *words) {
-    if (gpk_error_status(error) != status || !strstr(gpk_error_message(error), words))
-        errx(1, "expected \"%s\", but got \"%s\"", words, gpk_error_message(error));
-    gpk_error_free(error);
-}
-
 static size_t read_file(const char *path, char *bytes, size_t room) {
     FILE *file = fopen(path, "rb");
     EXPECT(file);
