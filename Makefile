@@ -1,8 +1,6 @@
 # The short way in. Plain CMake works too: cmake -G Ninja -B build && cmake --build build
 .PHONY: build demo test sanitize bench lint packages clean
 
-PYTHON ?= python3
-
 build: packages
 	cmake -G Ninja -B build --log-level=WARNING
 	cmake --build build
@@ -18,9 +16,16 @@ sanitize: packages
 	cmake -G Ninja -B build-sanitize --log-level=WARNING -DGPK_SANITIZE=ON
 	cmake --build build-sanitize --target check
 
-# Options go in ARGS, as in: make bench ARGS="saxpy dot --peers torch"
-bench: build
-	$(PYTHON) -m bench $(ARGS)
+# Options go in ARGS, as in: make bench ARGS="saxpy dot --peers c"
+# PYTHON names an interpreter that has its own peers, such as a GPU's; without it, the CPU's are installed.
+bench: build $(if $(PYTHON),,build/bench-venv/requirements.txt)
+	$(or $(PYTHON),build/bench-venv/bin/python) -m bench $(ARGS)
+
+build/bench-venv/requirements.txt: bench/requirements.txt
+	@scripts/install-packages python3-venv
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	cp $< $@
 
 lint: build
 	@scripts/lint

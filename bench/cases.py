@@ -1,4 +1,4 @@
-"""What is timed: each case's program and inputs, what it is measured against, and its target."""
+"""What is timed: each case's program and inputs, what it is measured against on a GPU, and its target there."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -169,6 +169,19 @@ PRODUCT_SIZES = [
 
 TILED = {"matmul", "matmul_bf16", "minplus", "fir", "heat", "life", "nbody", "kmeans", "attention"}
 UNTILED = [case for case in WORKLOADS if case.name not in TILED]
+
+COMPUTE_BOUND = "matmul matmul_bf16 minplus fir mandelbrot nbody lorenz asian kmeans attention".split()
+
+# A CPU is given the full work divided by this. Arrays that are streamed still hold 64 MiB or more.
+CPU_DIVISORS = {
+    **dict.fromkeys(("startup", *(case.name for case in PRODUCT_SIZES)), 1),  # which are named for their sizes
+    **dict.fromkeys("blackscholes sort softmax sum_by fir heat life spmv".split(), 4),
+    **dict.fromkeys("copy saxpy dot cumsum recurrence filter histogram standardize matmul minplus kmeans".split(), 8),
+    **dict.fromkeys("transpose mandelbrot nbody attention".split(), 16),
+    "asian": 32,
+    "matmul_bf16": 64,
+    "lorenz": 64,
+}
 
 CASES = {case.name: case for case in (STARTUP, COPY, *WORKLOADS, *PRODUCT_SIZES, SUM_BY, *CLIFFS)}
 

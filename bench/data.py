@@ -41,15 +41,16 @@ def describe(inputs: Inputs) -> str:
 
 
 class Source:
-    """Makes one case's inputs, at a fraction of their full size."""
+    """Makes one case's inputs, at a fraction of their full size, and then grown to `growth` times that work."""
 
-    def __init__(self, scale: float) -> None:
-        self.scale = scale
+    def __init__(self, scale: float, growth: int = 1) -> None:
+        self.scale, self.growth = scale, growth
         self.seeds = np.random.SeedSequence(0)
 
     def size(self, full: int, dimensions: int = 1, least: int = 16) -> int:
-        """A power of two. The work is taken to grow as this size to the power of `dimensions`."""
-        return max(least, 1 << max(0, round(math.log2(full) + math.log2(self.scale) / dimensions)))
+        """A power of two, before any growth. The work is taken to grow as this size to the power of `dimensions`."""
+        usual = max(least, 1 << max(0, round(math.log2(full) + math.log2(self.scale) / dimensions)))
+        return round(usual * math.pow(self.growth, 1 / dimensions))
 
     def fill(
         self, shape: tuple[int, ...], dtype: DTypeLike, draw: Callable[[np.random.Generator, int], HostArray]

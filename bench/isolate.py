@@ -13,6 +13,8 @@ from .measure import measure_peer
 from .results import Failure, Finding, Job, Settings
 
 CACHES = "TMPDIR", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH"
+# XLA sizes its thread pools by the last.
+THREADS = "GPK_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS", "PJRT_NPROC"
 START_SECONDS = 300  # enough for nvcc to compile CUB
 
 
@@ -29,6 +31,7 @@ def serve(pipe: Connection, scratch: str, peer: str, names: list[str], settings:
 
 def run_child(peer: str, names: list[str], settings: Settings, begun: list[Job]) -> Iterator[Finding]:
     """What one process finds, up to its first failure. The jobs that it begins are added to `begun`."""
+    os.environ.update(dict.fromkeys(THREADS, str(settings.threads)))  # here, since the child loads BLAS before `serve`
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

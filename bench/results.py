@@ -7,10 +7,13 @@ import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .cases import CASES
+from .cases import CASES, CPU_DIVISORS, Case
 from .digest import Digest
 
-COLUMNS = "hardware case inputs variant median_ms min_ms max_ms first_call_s moved_bytes magnitude agrees failure"
+COLUMNS = (
+    "hardware case inputs variant median_ms min_ms max_ms first_call_s moved_bytes magnitude agrees failure "
+    "host_bytes stored"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,13 @@ class Settings:
     scale: float
     batches: int
     timeout: float
+    threads: int = 1
+    growth: int = 1  # how many times the work that the scale gives
+    trial: str = ""  # names a further run of gpk, in which the threads or the growth differ
+
+    def scale_of(self, case: Case) -> float:
+        """The fraction of the case's full work."""
+        return self.scale / (CPU_DIVISORS.get(case.name, CPU_DIVISORS[case.formula]) if self.device == "cpu" else 1)
 
 
 @dataclass(frozen=True)
@@ -28,10 +38,12 @@ class Job:
     case: str  # empty for a peer as a whole
     peer: str
     how: str = ""  # a formulation, or the vendor library that does the work
+    trial: str = ""
+    growth: int = 1
 
     @property
     def variant(self) -> str:
-        return f"{self.peer}:{self.how}" if self.how else self.peer
+        return ":".join(filter(None, (self.peer, self.how, self.trial)))
 
     @property
     def library(self) -> str:
@@ -46,6 +58,7 @@ class Timing:
     first_call_s: float
     samples_ms: list[float]
     digest: Digest
+    host_bytes: int = 0  # in a trial: the inputs, and the most that the calls added to the process's resident memory
 
     @property
     def median_ms(self) -> float:
@@ -78,6 +91,7 @@ class Results:
     failures: list[Failure] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     confirmed: dict[Job, bool] = field(default_factory=dict)  # for those that have been compared
+    stored: str = ""  # when and where the peers were timed, if not in this run
 
     def add(self, finding: Finding) -> None:
         match finding:
@@ -91,9 +105,9 @@ class Results:
 
     def compare(self, new: Timing) -> None:
         case = CASES[new.job.case]
-        tolerance = case.tolerance / math.sqrt(self.settings.scale) if case.sampled else case.tolerance
+        tolerance = case.tolerance / math.sqrt(self.settings.scale_of(case)) if case.sampled else case.tolerance
         for old in self.timings:
-            if old.job.case == case.name and old.job.library != new.job.library:
+            if (old.job.case, old.job.growth) == (case.name, new.job.growth) and old.job.library != new.job.library:
                 agrees = new.digest.agrees(old.digest, tolerance)
                 for job in old.job, new.job:
                     self.confirmed[job] = self.confirmed.get(job, False) or agrees
@@ -118,7 +132,8 @@ class Results:
                 f"{t.digest.magnitude:.9g}",
                 self.agreement(t),
             ]
-            writer.writerow([self.settings.hardware, t.job.case, t.inputs, t.job.variant, *figures, ""])
+            more = t.host_bytes or "", self.stored if t.job.peer != "gpk" else ""
+            writer.writerow([self.settings.hardware, t.job.case, t.inputs, t.job.variant, *figures, "", *more])
         for f in self.failures:
-            writer.writerow([self.settings.hardware, f.job.case, "", f.job.variant, *[""] * 7, f.reason])
+            writer.writerow([self.settings.hardware, f.job.case, "", f.job.variant, *[""] * 7, f.reason, "", ""])
         return text.getvalue()

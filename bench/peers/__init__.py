@@ -34,6 +34,7 @@ class Peer:
     download: Callable[[Array], HostArray]
     wait: Callable[[Any], object] = lambda values: None  # for these values, and all other work that is queued
     release: Callable[[], object] = lambda: None  # hands idle memory back
+    compiles: bool = True  # if not, a long first call is as good as a warm one
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,21 @@ class Member:
 ROSTER = {
     "gpk": Member("in_gpk.open_peer", ("cuda", "cpu"), runs_cliffs=True),
     "numpy": Member("in_numpy.open_peer", ("cpu",), is_framework=True, runs_cliffs=True),
+    "scipy": Member("in_scipy.open_peer", ("cpu",), is_framework=True),
+    "c": Member("in_c.open_peer", ("cpu",), runs_cliffs=True),
+    "c.fastmath": Member("in_c.open_fast_math", ()),
+    "numba": Member("in_numba.open_peer", ("cpu",)),
     "cuda": Member("in_cuda.open_peer", ("cuda",)),
     "cub": Member("in_cub.open_peer", ("cuda",)),
-    "torch": Member("in_torch.open_eager", ("cuda", "cpu"), is_framework=True, runs_cliffs=True),
+    "torch": Member("in_torch.open_eager", ("cuda",), is_framework=True, runs_cliffs=True),
     "cupy": Member("in_cupy.open_peer", ("cuda",), is_framework=True, runs_cliffs=True),
     "jax": Member("in_jax.open_peer", ("cuda", "cpu"), is_framework=True),
-    "torch.compile": Member("in_torch.open_compiled", ("cuda", "cpu"), is_framework=True),
+    "torch.compile": Member("in_torch.open_compiled", ("cuda",), is_framework=True),
 }
+
+
+def default_peers(device: str) -> list[str]:
+    return [name for name, member in ROSTER.items() if device in member.devices]
 
 
 def plain(function: Function, *leading: Any) -> Variant:

@@ -76,7 +76,12 @@ def mandelbrot_step(state: Triple, re: Array, im: Array) -> Triple:
 
 
 def nbody(xp: ModuleType, rsqrt: Callable[[Array], Array], pos: Array, mass: Array) -> Array:
-    dx, dy, dz = (pos[None, :, c] - pos[:, None, c] for c in range(3))
+    return pulls(xp, rsqrt, pos, pos, mass)
+
+
+def pulls(xp: ModuleType, rsqrt: Callable[[Array], Array], here: Array, pos: Array, mass: Array) -> Array:
+    """The accelerations at the places `here`."""
+    dx, dy, dz = (pos[None, :, c] - here[:, None, c] for c in range(3))
     inverse = rsqrt(dx * dx + dy * dy + dz * dz + 1e-4)
     weight = mass * inverse * inverse * inverse
     return xp.stack([(weight * d).sum(1) for d in (dx, dy, dz)], 1)

@@ -80,6 +80,13 @@ def mandelbrot(unroll: int, re: Array, im: Array, limit: int) -> Array:
     return iterate(step, unroll, (zero, zero, zero.astype(jnp.int32)), limit)[2]
 
 
+def nbody_by_rows(position: Array, mass: Array) -> Array:
+    def pull(here: Array) -> Array:
+        return formulas.pulls(jnp, lax.rsqrt, here[None], position, mass)[0]
+
+    return lax.map(pull, position, batch_size=16)
+
+
 def lorenz(unroll: int, r: Array, steps: int) -> Array:
     start = (jnp.full_like(r, 10),) * 3
     return jnp.stack(iterate(partial(formulas.lorenz_step, r=r), unroll, start, steps), 1)
@@ -174,6 +181,17 @@ VARIANTS: Variants = {
 }
 
 
+GPU_ONLY = "attention:cudnn", "kmeans:direct"
+
+# XLA's CPU backend does not fuse these into their reductions, so they go a few rows at a time.
+ON_CPU: Variants = {
+    **{key: variant for key, variant in VARIANTS.items() if key not in GPU_ONLY},
+    "minplus": jitted(lambda a, b: lax.map(lambda row: (row[:, None] + b).min(0), a, batch_size=4)),
+    "nbody": jitted(nbody_by_rows),
+    "dot:product": jitted(jnp.dot),
+}
+
+
 def upload(inputs: Inputs) -> Inputs:
     """64-bit types are allowed only where they are needed, since JAX would also use them for indices."""
     jax.config.update("jax_enable_x64", any(isinstance(x, np.ndarray) and x.itemsize == 8 for x in inputs))
@@ -187,4 +205,5 @@ def download(array: Array) -> HostArray:
 
 def open_peer(settings: Settings) -> Peer:
     jax.config.update("jax_default_device", jax.devices(settings.device)[0])  # fails rather than fall back to the CPU
-    return Peer(f"JAX {jax.__version__}", VARIANTS, upload, download, jax.block_until_ready)
+    variants = ON_CPU if settings.device == "cpu" else VARIANTS
+    return Peer(f"JAX {jax.__version__}", variants, upload, download, jax.block_until_ready)

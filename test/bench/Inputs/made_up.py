@@ -6,7 +6,7 @@ import numpy as np
 
 from bench.cases import select
 from bench.digest import digest
-from bench.report import Report
+from bench.report import page
 from bench.results import Failure, Job, Results, Settings, Timing
 
 results = Results(Settings("cuda", "none", Path(), scale=1, batches=1, timeout=1))
@@ -28,4 +28,4 @@ add("spmv", "gpk", 1)
 add("spmv", "torch:cusparse", 8)
 add("spmv", "jax", 3, value=1.001)
 results.add(Failure(Job("", "cub"), "a | b\n<i> *c* [d](e) _f_ g_h"))
-print(Report(results, select(["spmv", "saxpy_odd"])).page())
+print(page(results, select(["spmv", "saxpy_odd"])))

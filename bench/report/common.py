@@ -1,15 +1,17 @@
-"""The page of tables for a run. Every ratio is the other's time over gpk's, so more is better."""
+"""What the page of tables has on every device. Every ratio is the other's time over gpk's, so more is better."""
 
 import statistics
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
-from . import cases
-from .cases import Case
-from .markdown import escape, table
-from .peers import ROSTER
-from .results import Job, Results, Timing
+from .. import cases
+from ..cases import Case
+from ..markdown import escape, table
+from ..peers import ROSTER
+from ..results import Job, Results, Timing
 
 ABSENT = "-"
+OURS = "inputs", "agrees", "gpk, ms"
 
 
 def milliseconds(time: float | None) -> str:
@@ -21,46 +23,34 @@ def figure(ratio: float | None) -> str:
     return ABSENT if ratio is None else f"{ratio:#.3g}".rstrip(".")
 
 
-class Report:
+class Report(ABC):
     def __init__(self, results: Results, selected: list[Case]) -> None:
         self.results = results
         self.selected = selected
-        self.targets_apply = results.settings.device == "cuda" and results.settings.scale == 1
+        self.targets_apply = results.settings.scale == 1
 
     def ours(self, case: str) -> Timing | None:
         return next((t for t in self.results.timings if t.job == Job(case, "gpk")), None)
 
-    def fastest(self, case: str, wanted: Callable[[Job], bool]) -> Timing | None:
+    def fastest(self, case: str, wanted: Callable[[Job], bool], trial: str = "") -> Timing | None:
         """A result that disagrees with all the others does not count."""
-        timings = (t for t in self.results.timings if t.job.case == case and wanted(t.job))
+        timings = (t for t in self.results.timings if (t.job.case, t.job.trial) == (case, trial) and wanted(t.job))
         return min((t for t in timings if self.results.agreement(t) != "no"), key=lambda t: t.median_ms, default=None)
 
-    def our_counted(self, case: str) -> Timing | None:
-        return self.fastest(case, lambda job: job.peer == "gpk")
+    def our_counted(self, case: str, trial: str = "") -> Timing | None:
+        return self.fastest(case, lambda job: job.peer == "gpk", trial)
 
     def copy(self) -> Timing | None:
         return self.fastest(cases.COPY.name, lambda job: True)
 
-    def framework(self, case: Case) -> Timing | None:
-        return self.fastest(case.name, lambda job: ROSTER[job.peer].is_framework)
-
-    def against_ms(self, case: Case) -> float | None:
-        if case.against == cases.COPY.name:
-            ours, copy = self.ours(case.name), self.copy()
-            return ours.moved_bytes / copy.bytes_per_ms if ours and copy else None
-        if case.against == cases.FRAMEWORK:
-            theirs = self.framework(case)
-        else:
-            theirs = self.fastest(case.name, lambda job: case.against in (job.peer, job.how))
-        return theirs.median_ms if theirs else None
+    def copy_ms(self, case: Case) -> float | None:
+        """What the fastest copy, at its rate, takes for the bytes that must move."""
+        ours, copy = self.ours(case.name), self.copy()
+        return ours.moved_bytes / copy.bytes_per_ms if ours and copy else None
 
     def ratio(self, case: Case, their_ms: float | None) -> float | None:
         ours = self.our_counted(case.name)
         return their_ms / ours.median_ms if ours and their_ms else None
-
-    def framework_ratio(self, case: Case) -> float | None:
-        framework = self.framework(case)
-        return self.ratio(case, framework.median_ms) if framework else None
 
     def target(self, ratio: float | None, target: float | None) -> str:
         if target is None:
@@ -75,16 +65,6 @@ class Report:
             return [case.name, ABSENT, ABSENT, ABSENT]
         return [case.name, ours.inputs, self.results.agreement(ours), milliseconds(ours.median_ms)]
 
-    def workload_row(self, case: Case) -> list[str]:
-        against_ms, framework = self.against_ms(case), self.framework(case)
-        ratio = self.ratio(case, against_ms)
-        return [
-            *self.our_cells(case),
-            *(case.against, milliseconds(against_ms), figure(ratio), self.target(ratio, case.target)),
-            *((framework.job.variant, milliseconds(framework.median_ms)) if framework else (ABSENT, ABSENT)),
-            figure(self.framework_ratio(case)),
-        ]
-
     def cliff_row(self, case: Case) -> list[str]:
         awkward, usual = self.our_counted(case.name), self.our_counted(case.usual)
         kept = awkward.bytes_per_ms / usual.bytes_per_ms if awkward and usual else None
@@ -93,7 +73,7 @@ class Report:
 
     def first_call_rows(self) -> Iterator[list[str]]:
         for peer in ROSTER:
-            timings = (t for t in self.results.timings if t.job.peer == peer)
+            timings = (t for t in self.results.timings if t.job.peer == peer and not t.job.trial)
             extra = [(t.job.case, max(0, t.first_call_s - t.median_ms / 1e3)) for t in timings]
             if times := [time for case, time in extra if cases.CASES[case] in cases.WORKLOADS]:
                 startup = next((f"{time:.3f}" for case, time in extra if case == cases.STARTUP.name), ABSENT)
@@ -102,31 +82,27 @@ class Report:
     def heading(self) -> str:
         settings, copy = self.results.settings, self.copy()
         facts = [f"Hardware: {settings.hardware}.", f"Versions: {', '.join(self.results.versions.values())}."]
+        if settings.device == "cpu":
+            facts.append(f"Threads for gpk and for each peer: {settings.threads}.")
+        if self.results.stored:
+            facts.append(f"STORED PEERS, timed {self.results.stored}. These ratios are for tuning, not for publishing.")
         if copy:
             facts.append(f"A device copy ({copy.job.variant}) moves {copy.bytes_per_ms / 1e6:.1f} GB/s.")
         if not self.targets_apply:
-            facts.append(f"On {settings.device} at scale {settings.scale:.3g}; targets are for a GPU at scale 1.")
+            facts.append(f"On {settings.device} at scale {settings.scale:.3g}; the targets are for scale 1.")
         return "\n".join(f"- {escape(fact)}" for fact in facts)
 
-    def mean(self) -> str:
-        targeted = cases.UNTILED
-        ratios = [ratio for case in targeted if (ratio := self.framework_ratio(case))]
-        mean = statistics.geometric_mean(ratios) if ratios else None
-        target = self.target(mean if len(ratios) == len(targeted) else None, cases.FRAMEWORK_TARGET)
-        return (
-            f"Geometric mean against the fastest framework, over {len(ratios)} of the {len(targeted)} untiled "
-            f"workloads: {figure(mean)} (target {target})."
-        )
+    @abstractmethod
+    def workload_sections(self, workloads: list[Case]) -> Iterator[str]:
+        """How gpk compares with the peers, and with its targets on this kind of device."""
 
     def sections(self) -> Iterator[str]:
         yield self.heading()
-        ours = "inputs", "agrees", "gpk, ms"
         if workloads := [case for case in self.selected if case in (*cases.WORKLOADS, *cases.PRODUCT_SIZES)]:
-            header = "workload", *ours, "against", "ms", "ratio", "target", "fastest framework", "ms", "ratio"
-            yield from ("### Workloads", table(header, map(self.workload_row, workloads)), self.mean())
+            yield from self.workload_sections(workloads)
         if cliffs := [case for case in self.selected if case in cases.CLIFFS]:
             yield "### Awkward inputs"
-            yield table(("case", *ours, "usual, ms", "speed kept", "target"), map(self.cliff_row, cliffs))
+            yield table(("case", *OURS, "usual, ms", "speed kept", "target"), map(self.cliff_row, cliffs))
         yield "### First call, in seconds beyond a warm call"
         yield table(("peer", "least", "median", "most", "start-up"), self.first_call_rows())
         left_out = [(f.job, f.reason) for f in self.results.failures]
