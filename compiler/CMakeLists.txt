@@ -18,7 +18,7 @@ bison_target(grammar syntax/grammar.y ${generated}/syntax/grammar.c
 add_custom_command(OUTPUT ${generated}/syntax/lexer.c DEPENDS syntax/lexer.re
     COMMAND ${RE2C} -W -Werror ${CMAKE_CURRENT_SOURCE_DIR}/syntax/lexer.re -o ${generated}/syntax/lexer.c)
 target_sources(gpkc_syntax PRIVATE ${BISON_grammar_OUTPUTS} ${generated}/syntax/lexer.c)
-target_include_directories(gpkc_syntax PRIVATE ${generated})
+target_include_directories(gpkc_syntax PUBLIC ${generated})
 
 gpk_stage(ir gpkc_support)
 
@@ -28,6 +28,8 @@ add_custom_command(OUTPUT ${generated}/library.c DEPENDS check/embed.cmake ${lib
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/stdlib -DOUTPUT=${generated}/library.c
             -P ${CMAKE_CURRENT_SOURCE_DIR}/check/embed.cmake)
 target_sources(gpkc_check PRIVATE ${generated}/library.c)
+
+gpk_stage(tools gpkc_check) # for `gpk fmt` and `gpk doc`
 
 gpk_stage(analysis gpkc_ir)
 gpk_stage(passes gpkc_analysis)

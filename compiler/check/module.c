@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { FILE_LIMIT = 16 << 20, IMPORT_DEPTH_LIMIT = 100 };
+enum { IMPORT_DEPTH_LIMIT = 100 };
 
 static Module *import_module(Checker *c, const Module *importer, const AstItem *import);
 
@@ -112,39 +112,24 @@ static Module *load(Checker *c, Module header) {
     return module;
 }
 
-static const LibraryFile *find_library_file(const char *name) {
-    for (int i = 0; i < library_file_count; i++)
-        if (strcmp(library_files[i].name, name) == 0) return &library_files[i];
-    return NULL;
-}
-
 Module *module_load_library(Checker *c, const char *name) {
     LIST_EACH (module, c->modules)
         if (module->source->is_library && strcmp(module->name, name) == 0) return module;
-    const LibraryFile *file = find_library_file(name);
+    const LibraryFile *file = library_find(name);
     if (!file) compiler_bug(NULL, "the standard library has no %s.gpk", name);
-    const char *path = arena_format(c->arena, "stdlib/%s.gpk", name);
-    return load(c, (Module){name, source_create(c->arena, path, file->text, file->length, true)});
+    return load(c, (Module){name, library_source(c->arena, file)});
 }
 
 // Fills in the source and the file's identity. Returns why it could not, or NULL.
 static const char *read_file(Checker *c, const char *path, Module *header) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return strerror(errno);
+    const char *fault;
     struct stat status;
-    char *buffer = malloc(FILE_LIMIT + 1);
-    size_t length = buffer ? fread(buffer, 1, FILE_LIMIT + 1, file) : 0;
-    const char *fault = !buffer || ferror(file) || fstat(fileno(file), &status) ? strerror(errno) : NULL;
-    if (!fault && length > FILE_LIMIT) fault = "a source file may have at most 16 MiB";
-    if (!fault) {
-        const char *text = arena_text(c->arena, buffer, length);
-        LIST_PUSH(c->arena, c->program.dependencies, (Dependency){path, text, length});
-        *header = (Module){header->name, source_create(c->arena, path, text, (int)length, false),
-                           .device = status.st_dev, .inode = status.st_ino};
-    }
-    free(buffer);
-    fclose(file);
-    return fault;
+    if (stat(path, &status) != 0) return strerror(errno);
+    const Source *source = source_read(c->arena, path, &fault);
+    if (!source) return fault;
+    LIST_PUSH(c->arena, c->program.dependencies, (Dependency){path, source->text, (size_t)source->length});
+    *header = (Module){header->name, source, .device = status.st_dev, .inode = status.st_ino};
+    return NULL;
 }
 
 static Module *import_file(Checker *c, const char *path, const AstItem *import) {
@@ -179,7 +164,7 @@ static Module *import_module(Checker *c, const Module *importer, const AstItem *
     const char *name = import->name.text;
     const char *path = importer->source->is_library ? NULL : find_file(c, importer->source->path, name);
     if (path) return import_file(c, path, import);
-    if (find_library_file(name)) return module_load_library(c, name);
+    if (library_find(name)) return module_load_library(c, name);
     return refuse(c, import, "cannot find `%s.gpk` beside this file, in a `-I` folder or in the standard library",
                   name);
 }

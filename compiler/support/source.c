@@ -1,7 +1,12 @@
 #include "support/source.h"
 
+#include "support/text.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+enum { FILE_LIMIT = 16 << 20 };
 enum { EXCERPT_REACH = 100 }; // bytes of a long line shown on each side of the caret
 
 Source *source_create(Arena *arena, const char *path, const char *text, int length, bool is_library) {
@@ -10,6 +15,18 @@ Source *source_create(Arena *arena, const char *path, const char *text, int leng
     LIST_PUSH(arena, source->line_starts, strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     for (int at = 0; at < length; at++)
         if (text[at] == '\n') LIST_PUSH(arena, source->line_starts, at + 1);
+    return source;
+}
+
+Source *source_read(Arena *arena, const char *path, const char **fault) {
+    FILE *file = fopen(path, "rb");
+    char *buffer = file ? malloc(FILE_LIMIT + 1) : NULL;
+    size_t length = buffer ? fread(buffer, 1, FILE_LIMIT + 1, file) : 0;
+    *fault = !buffer || ferror(file) ? strerror(errno) : NULL;
+    if (length > FILE_LIMIT) *fault = "a source file may have at most 16 MiB";
+    Source *source = *fault ? NULL : source_create(arena, path, arena_text(arena, buffer, length), (int)length, false);
+    free(buffer);
+    if (file) fclose(file);
     return source;
 }
 
@@ -30,28 +47,10 @@ static int line_start(Span span) { return span.source->line_starts.items[span_li
 static bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 int span_column(Span span) {
-    int column = 1;
-    for (int at = line_start(span); at < span.offset; at++) column += starts_character(span.source->text[at]);
-    return column;
+    return 1 + text_width(span.source->text + line_start(span), span.offset - line_start(span));
 }
 
-// How many bytes the character at `text` has, or 0 if it is not UTF-8 or could steer a terminal.
-static int printable_length(const unsigned char *text) {
-    int length = text[0] >= 0xf5 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc2 ? 2 : 0;
-    for (int i = 1; i < length; i++)
-        if (starts_character((char)text[i])) return 0;
-    return length ? length : text[0] == '\t' || (text[0] >= ' ' && text[0] < 0x7f);
-}
-
-static char *printable(Arena *arena, const char *text, int length) {
-    char *copy = arena_text(arena, text, (size_t)length);
-    for (int at = 0; at < length;) {
-        int bytes = printable_length((unsigned char *)copy + at);
-        if (bytes == 0) copy[at++] = '?';
-        at += bytes;
-    }
-    return copy;
-}
+int span_width(Span span) { return text_width(span_text(span), span.length); }
 
 char *span_excerpt(Arena *arena, Span span) {
     const char *text = span.source->text;
@@ -63,7 +62,7 @@ char *span_excerpt(Arena *arena, Span span) {
     char *indent = arena_allocate(arena, (size_t)(span.offset - start) + 1), *next = indent;
     for (int at = start; at < span.offset; at++)
         if (starts_character(text[at])) *next++ = text[at] == '\t' ? '\t' : ' ';
-    return arena_format(arena, "%s\n%s^\n", printable(arena, text + start, end - start), indent);
+    return arena_format(arena, "%s\n%s^\n", text_printable(arena, text + start, end - start), indent);
 }
 
 const Position *position_for_user(const Position *position) {

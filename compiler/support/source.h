@@ -26,6 +26,11 @@ typedef struct Position {
 
 // Keeps `text` without copying it.
 Source *source_create(Arena *arena, const char *path, const char *text, int length, bool is_library);
+// NULL if the file cannot be read or is too large, and then `*fault` says why.
+Source *source_read(Arena *arena, const char *path, const char **fault);
+
+static inline const char *span_text(Span span) { return span.source->text + span.offset; }
+int span_width(Span span); // in characters
 
 // Both count from 1; a column counts characters, not bytes.
 int span_line(Span span);

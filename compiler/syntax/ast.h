@@ -296,7 +296,13 @@ typedef struct {
 typedef LIST(AstItem *) AstItems;
 
 typedef struct {
+    int kind; // a TOKEN_… of the grammar
+    Span span;
+} Token;
+
+typedef struct {
     const Source *source;
     AstItems items;
+    LIST(Token) tokens;  // up to and with the end of the text
     LIST(Span) comments; // every comment in order, `///` too, from its `//` up to the line end
 } AstFile;

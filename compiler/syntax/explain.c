@@ -3,15 +3,11 @@
 // those that would only make the last one longer are left out.
 #include "syntax/explain.h"
 
-#include "syntax/grammar.h"
+#include "syntax/tokens.h"
 #include <ctype.h>
 #include <string.h>
 
-#define ONLY(kind) ((TokenSet)1 << TOKEN_##kind)
-#define FROM_TO(first, last) (2 * ONLY(last) - ONLY(first))
-
-#define KEYWORDS FROM_TO(ASSERT, WHILE)
-#define BINARY_OPERATORS FROM_TO(POWER, COMPARISON)
+#define ONLY TOKEN_SET
 #define TYPE_STARTS (ONLY(NAME) | ONLY(LEFT_PARENTHESIS) | ONLY(LEFT_BRACKET))
 #define OPERAND_STARTS (TYPE_STARTS | ONLY(INTEGER) | ONLY(FLOAT) | ONLY(TRUE) | ONLY(FALSE) | ONLY(MINUS) | ONLY(NOT))
 #define EXPRESSION_STARTS (OPERAND_STARTS | ONLY(IF) | ONLY(MAP) | ONLY(BAR) | ONLY(LEFT_BRACE))
@@ -22,14 +18,14 @@
 #define POSTFIX_STARTS (ONLY(LEFT_PARENTHESIS) | ONLY(LEFT_BRACKET) | ONLY(DOT))
 
 static bool has_all(TokenSet set, TokenSet part) { return (set & part) == part; }
-static bool is_in(Token token, TokenSet set) { return (set >> token.kind) & 1; }
+static bool is_in(Token token, TokenSet set) { return token_is_in(token.kind, set); }
 
 // Mistakes with their own message
 
 static const char *explain_missing_operand(Parser *parser, TokenSet expected) {
     Token found = parser->token;
     const char *text = found.span.source->text + found.span.offset;
-    bool follows_operator = is_in(parser->previous_token, BINARY_OPERATORS | ONLY(NOT));
+    bool follows_operator = is_in(parser->previous_token, TOKENS_BINARY | ONLY(NOT));
     if (found.kind == TOKEN_STRING) return "a string is not a value: it may only be a message of `assert` or `print`";
     if (found.kind == TOKEN_DOT && isdigit((unsigned char)text[1]))
         return "a float needs a digit before the point, as in `0.5`";
@@ -54,11 +50,11 @@ static const char *explain_after_operand(Parser *parser, TokenSet expected) {
 static const char *explain_known_mistake(Parser *parser, TokenSet expected) {
     Token found = parser->token;
     bool ended_expression = parser->previous_token.kind == TOKEN_RIGHT_BRACE && !has_all(expected, ITEM_STARTS);
-    if (ended_expression && is_in(found, BINARY_OPERATORS))
+    if (ended_expression && is_in(found, TOKENS_BINARY))
         return "a block, `if` or `map` needs parentheses to be an operand";
     if (has_all(expected, OPERAND_STARTS)) return explain_missing_operand(parser, expected);
     if (has_all(expected, ONLY(POWER))) return explain_after_operand(parser, expected);
-    if (has_all(expected, ONLY(NAME)) && is_in(found, KEYWORDS))
+    if (has_all(expected, ONLY(NAME)) && is_in(found, TOKENS_KEYWORD))
         return arena_format(parser->arena, "expected a name, found the keyword %s", parser_quote(parser, found.span));
     return NULL;
 }
@@ -89,7 +85,7 @@ static const char *describe_kind(Arena *arena, int kind) {
 
 static const char *describe_expected(Arena *arena, TokenSet expected) {
     LIST(const char *) choices = {0};
-    if (has_all(expected, ONLY(POWER))) expected &= ~BINARY_OPERATORS;
+    if (has_all(expected, ONLY(POWER))) expected &= ~TOKENS_BINARY;
     for (int at = 0; at < COUNT_OF(summaries); at++) {
         if (!has_all(expected, summaries[at].tokens)) continue;
         expected &= ~summaries[at].tokens;

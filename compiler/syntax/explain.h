@@ -2,7 +2,5 @@
 #pragma once
 #include "syntax/parser.h"
 
-typedef uint64_t TokenSet; // bit k stands for the token of kind k
-
 // Reports `parser->token`, given the tokens that could have stood in its place.
 void explain_unexpected_token(Parser *parser, TokenSet expected);

@@ -280,6 +280,7 @@ static Token read_token(Parser *parser, GRAMMAR_STYPE *value) {
     }
     Span span = matched(&scan);
     parser->offset = span.offset + span.length;
+    LIST_PUSH(parser->arena, parser->file->tokens, (Token){kind, span});
     return (Token){kind, span};
 }
 

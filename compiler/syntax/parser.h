@@ -12,10 +12,7 @@ typedef struct {
     int height;
 } Extent;
 
-typedef struct {
-    int kind; // a TOKEN_… of the grammar
-    Span span;
-} Token;
+typedef uint64_t TokenSet; // bit k stands for the token of kind k
 
 typedef struct {
     Arena *arena;

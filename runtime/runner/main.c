@@ -1,4 +1,4 @@
-// gpk, the runner. It reaches modules and devices through gpk.h alone, and the compiler as another process.
+// gpk, the runner. It reaches modules and devices through gpk.h alone, and compiles in another process.
 #include "formats/format.h"
 #include "runner/commands/commands.h"
 #include <limits.h>
@@ -25,6 +25,10 @@ static const Command commands[] = {
      "matmul.gpk random:4096x4096 random:4096x4096", command_bench, CALLS | TAKES_RUNS | TAKES_JSON, INT_MAX},
     {"profile", " FILE ARG...", "Show each kernel's launches and time, and on sim its memory traffic",
      "dot.gpk random:65536 random:65536 --device sim", command_profile, CALLS | TAKES_JSON, INT_MAX},
+    {"fmt", " FILE...", "Rewrite sources in the standard layout; - is a filter", "--check *.gpk", command_fmt,
+     TAKES_CHECK, INT_MAX},
+    {"doc", " [MODULE [NAME]]", "Show the documentation of a file or a standard module, or list those modules",
+     "random normal", command_doc, TAKES_MARKDOWN, 2},
     {"info", " FILE", "List a module's entries, types and targets", "saxpy.gpkm", command_info,
      TAKES_SOURCE | TAKES_JSON, 1},
     {"devices", "", "List the devices here, and why a kind is missing", "--json", command_devices, TAKES_JSON, 0},
@@ -60,7 +64,7 @@ static Status check_and_run(const Command *command, const Options *options) {
     if (operands.count > command->most_operands)
         return report(STATUS_USAGE, "unexpected `%s`; usage: gpk %s%s", operands.items[command->most_operands],
                       command->name, command->operands);
-    if (operands.count == 0 && command->most_operands > 0)
+    if (operands.count == 0 && command->most_operands > 0 && command->operands[1] != '[')
         return report(STATUS_USAGE, "no file is named; usage: gpk %s%s", command->name, command->operands);
     return command->run(options);
 }

@@ -9,7 +9,7 @@
 
 enum { MOST_RUNS = 1000000 };
 
-typedef enum { ENTRY, DEVICE, TARGET, OUTPUT, SEED, RUNS, JSON, HELP, FOR_COMPILER } Action;
+typedef enum { ENTRY, DEVICE, TARGET, OUTPUT, SEED, RUNS, JSON, CHECK, MARKDOWN, HELP, FOR_COMPILER } Action;
 
 typedef struct {
     const char *spelling;
@@ -28,6 +28,8 @@ static const Option table[] = {
     {"--seed", "N", SEED, TAKES_ARGUMENTS, "other values for `random:` arguments; by default 0"},
     {"--runs", "N", RUNS, TAKES_RUNS, "time this many calls; by default, about a second's worth"},
     {"--json", NULL, JSON, TAKES_JSON, "print JSON"},
+    {"--check", NULL, CHECK, TAKES_CHECK, "change nothing, and report each file that would change"},
+    {"--markdown", NULL, MARKDOWN, TAKES_MARKDOWN, "print Markdown; without a module, the whole library's reference"},
     {"-I", "DIR", FOR_COMPILER, TAKES_SOURCE, "look for imports in this folder too"},
     {"-D", "NAME=VALUE", FOR_COMPILER, TAKES_SOURCE, "replace the value of a `const`"},
     {"--unchecked", NULL, FOR_COMPILER, TAKES_SOURCE, "drop bounds checks"},
@@ -100,6 +102,8 @@ static Status apply(const Option *option, const char *value, Options *options) {
     case SEED: return read_count(option, value, 0, UINT64_MAX, &options->seed);
     case RUNS: return read_count(option, value, 1, MOST_RUNS, &options->runs);
     case JSON: options->json = true; break;
+    case CHECK: options->check = true; break;
+    case MARKDOWN: options->markdown = true; break;
     case HELP: options->help = true; break;
     case FOR_COMPILER:
         add(&options->compiler, option->spelling);

@@ -16,6 +16,8 @@ typedef enum {
     TAKES_RUNS = 1 << 4,
     TAKES_JSON = 1 << 5,
     TAKES_TARGET = 1 << 6,
+    TAKES_CHECK = 1 << 12,
+    TAKES_MARKDOWN = 1 << 13,
 } OptionGroup;
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     const char *target;
     uint64_t seed;
     uint64_t runs; // or 0
+    bool check, markdown;
     bool json, help;
 } Options;
 

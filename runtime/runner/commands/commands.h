@@ -10,3 +10,5 @@ Status command_bench(const Options *options);
 Status command_profile(const Options *options);
 Status command_info(const Options *options);
 Status command_devices(const Options *options);
+Status command_fmt(const Options *options);
+Status command_doc(const Options *options);
