@@ -43,7 +43,8 @@ find_library(GPK_LLVM NAMES LLVM-22 LLVM HINTS ${llvm}/lib REQUIRED)
 find_program(GPK_LINKER NAMES ld.lld-22 ld.lld HINTS ${llvm}/bin REQUIRED)
 gpk_stage(codegen gpkc_schedule gpk_container ${GPK_LLVM})
 target_include_directories(gpkc_codegen SYSTEM PRIVATE ${llvm}/include)
-target_compile_definitions(gpkc_codegen PRIVATE GPK_LINKER="${GPK_LINKER}")
+target_compile_definitions(gpkc_codegen PRIVATE GPK_LINKER="${GPK_LINKER}"
+                                                GPK_RUNTIME_SONAME="$<TARGET_SONAME_FILE_NAME:libgpk>")
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

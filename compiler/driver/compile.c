@@ -1,11 +1,14 @@
 #include "driver/compile.h"
 
 #include "codegen/codegen.h"
+#include "codegen/library.h"
 #include "driver/describe.h"
+#include "driver/header.h"
 #include "driver/ir_input.h"
 #include "driver/output.h"
 #include "support/stopwatch.h"
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Arena *arena;
@@ -24,7 +27,8 @@ static Status out_of_memory(void) {
 // ---- From the input to fused IR ----
 
 static Status refuse_to_replace_sources(const Compilation *c) {
-    const char *outputs[] = {c->options->output, c->options->dependencies};
+    const char *outputs[] = {c->options->output, c->options->library.header, c->options->dependencies,
+                             c->options->depfile};
     LIST_EACH (source, c->program.dependencies)
         for (int i = 0; i < COUNT_OF(outputs); i++)
             if (outputs[i] && output_replaces(outputs[i], source.path))
@@ -68,6 +72,12 @@ static CodegenJob schedule(const Compilation *c, const Target *target) {
     return job;
 }
 
+static Status wrap_in_library(const Compilation *c, const ModuleDescriptor *module, Bytes file, Bytes *library) {
+    const Options *options = c->options;
+    LibraryJob job = {basename(options->output), header_prefix(c->arena, options->library.name), module, file};
+    return codegen_library(c->arena, &options->targets.items[0], &job, library) ? STATUS_SUCCESS : STATUS_USAGE;
+}
+
 static Status print_module(const Compilation *c, FILE *stream) {
     ModuleDescriptor module = {
         .compiler = GPK_VERSION,
@@ -79,11 +89,12 @@ static Status print_module(const Compilation *c, FILE *stream) {
         CodegenJob job = schedule(c, &target);
         if (!codegen_target(&job, &module.targets[module.target_count++])) return STATUS_USAGE;
     }
-    Bytes bytes = container_write(&module);
-    if (!bytes.data) return out_of_memory();
-    fwrite(bytes.data, 1, bytes.size, stream);
-    free((void *)bytes.data);
-    return STATUS_SUCCESS;
+    Bytes file = container_write(&module), result = file;
+    if (!file.data) return out_of_memory();
+    Status status = c->options->emit == EMIT_LIBRARY ? wrap_in_library(c, &module, file, &result) : STATUS_SUCCESS;
+    fwrite(result.data, 1, result.size, stream);
+    free((void *)file.data);
+    return status;
 }
 
 static Status print_device_code(const Compilation *c, FILE *stream) {
@@ -107,7 +118,8 @@ static void print_each_target(const Compilation *c, void (*print)(const CodegenJ
 
 static Status print_result(const Compilation *c, FILE *stream) {
     switch (c->options->emit) {
-    case EMIT_MODULE: return print_module(c, stream);
+    case EMIT_MODULE:
+    case EMIT_LIBRARY: return print_module(c, stream);
     case EMIT_PTX:
     case EMIT_AMDGCN: print_each_target(c, codegen_print_assembly, stream); break;
     case EMIT_HSACO: return print_device_code(c, stream);
@@ -128,8 +140,19 @@ static Status print_dependencies(const Compilation *c, FILE *stream) {
     return STATUS_SUCCESS;
 }
 
-// Nothing reaches `path` until all of it is known.
+static Status print_depfile(const Compilation *c, FILE *stream) {
+    describe_as_rule(stream, c->options->output, &c->program);
+    return STATUS_SUCCESS;
+}
+
+static Status print_header(const Compilation *c, FILE *stream) {
+    header_print(stream, header_prefix(c->arena, c->options->library.name), c->entries.items, c->entries.count);
+    return STATUS_SUCCESS;
+}
+
+// Nothing reaches `path` until all of it is known. With NULL for it, there is nothing to do.
 static Status produce(const Compilation *c, Status (*print)(const Compilation *, FILE *), const char *path) {
+    if (!path) return STATUS_SUCCESS;
     char *data = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&data, &size);
@@ -145,6 +168,8 @@ static Status produce(const Compilation *c, Status (*print)(const Compilation *,
 Status compile(Arena *arena, const Options *options) {
     Compilation c = {arena, options, {arena, stderr}, options->pipeline};
     Status status = read_program(&c);
+    if (status == STATUS_SUCCESS && options->library.folder)
+        status = output_make_folder(arena, options->library.folder);
     if (status != STATUS_SUCCESS) return status;
 
     if (options->output || options->explain)
@@ -154,6 +179,7 @@ Status compile(Arena *arena, const Options *options) {
         status = produce(&c, print_result, options->output);
     else if (options->explain)
         LIST_EACH (target, options->targets) schedule(&c, &target);
-    return status == STATUS_SUCCESS && options->dependencies ? produce(&c, print_dependencies, options->dependencies)
-                                                             : status;
+    if (status == STATUS_SUCCESS) status = produce(&c, print_header, options->library.header);
+    if (status == STATUS_SUCCESS) status = produce(&c, print_dependencies, options->dependencies);
+    return status == STATUS_SUCCESS ? produce(&c, print_depfile, options->depfile) : status;
 }

@@ -40,3 +40,21 @@ void describe_dependencies(FILE *stream, const Program *program) {
         fwrite(dependency.path, 1, strlen(dependency.path) + 1, stream);
     }
 }
+
+static void print_for_make(FILE *stream, const char *path) {
+    for (const char *at = path; *at; at++) {
+        if (strchr(" \t#$", *at)) fputc(*at == '$' ? '$' : '\\', stream);
+        fputc(*at, stream);
+    }
+}
+
+void describe_as_rule(FILE *stream, const char *target, const Program *program) {
+    print_for_make(stream, target);
+    fputc(':', stream);
+    LIST_EACH (dependency, program->dependencies) {
+        if (!dependency.text) continue;
+        fputc(' ', stream);
+        print_for_make(stream, dependency.path);
+    }
+    fputc('\n', stream);
+}

@@ -10,8 +10,9 @@ static const char help[] =
     "\n"
     "  --target LIST        targets, with commas between: cpu, sim, sim64, sm_75 and later, gfx90a and its like\n"
     "  --emit KIND          module, or to standard output: ptx, amdgcn, hsaco, llvm, ir (after fusion) or\n"
-    "                       kernels (after scheduling); none only checks the program\n"
-    "  -o FILE              where to write; - is standard output\n"
+    "                       kernels (after scheduling); none only checks the program;\n"
+    "                       library writes NAME.h and libNAME.so, with a C function for each entry\n"
+    "  -o FILE              where to write; - is standard output. For a library, the folder\n"
     "  -I FOLDER            where to look for imports\n"
     "  -D NAME=VALUE        replace the value of a const of the main file\n"
     "  --explain            say how the program became kernels; writes a module only with -o\n"
@@ -19,6 +20,7 @@ static const char help[] =
     "  --no-fuse, --no-tile leave out an optimisation, to compare results and timings\n"
     "  --tests              compile the file's test blocks instead of its entries\n"
     "  --dependencies FILE  list the sources that were read or looked for, with their hashes\n"
+    "  --depfile FILE       list the sources as a rule, for make and ninja\n"
     "  --help, --version\n"
     "\n"
     "For work on the compiler. FILE may also be IR as text, with a name that ends in .ir:\n"
@@ -29,9 +31,10 @@ static const char help[] =
     "\n"
     "Exit status: 0 for success, 1 for an error in the program, 2 for a wrong command line or an unusable file.\n";
 
-static const char *const emit_names[] = {[EMIT_MODULE] = "module",   [EMIT_PTX] = "ptx",   [EMIT_AMDGCN] = "amdgcn",
-                                         [EMIT_HSACO] = "hsaco",     [EMIT_LLVM] = "llvm", [EMIT_IR] = "ir",
-                                         [EMIT_KERNELS] = "kernels", [EMIT_NONE] = "none"};
+static const char *const emit_names[] = {
+    [EMIT_MODULE] = "module",   [EMIT_PTX] = "ptx",         [EMIT_AMDGCN] = "amdgcn",
+    [EMIT_HSACO] = "hsaco",     [EMIT_LLVM] = "llvm",       [EMIT_IR] = "ir",
+    [EMIT_KERNELS] = "kernels", [EMIT_LIBRARY] = "library", [EMIT_NONE] = "none"};
 
 typedef enum {
     FLAG_UNKNOWN = '?',
@@ -50,6 +53,7 @@ typedef enum {
     FLAG_NO_TILE,
     FLAG_TESTS,
     FLAG_DEPENDENCIES,
+    FLAG_DEPFILE,
     FLAG_FORCE,
     FLAG_PRINT_AFTER,
     FLAG_PASS,
@@ -67,6 +71,7 @@ static const struct option long_flags[] = {
     {"no-tile", no_argument, NULL, FLAG_NO_TILE},
     {"tests", no_argument, NULL, FLAG_TESTS},
     {"dependencies", required_argument, NULL, FLAG_DEPENDENCIES},
+    {"depfile", required_argument, NULL, FLAG_DEPFILE},
     {"force", required_argument, NULL, FLAG_FORCE},
     {"print-after", required_argument, NULL, FLAG_PRINT_AFTER},
     {"pass", required_argument, NULL, FLAG_PASS},
@@ -120,7 +125,8 @@ static Status set_emit(Parser *parser, const char *name) {
         parser->options->emit = (Emit)kind;
         if (strcmp(name, emit_names[kind]) == 0) return STATUS_SUCCESS;
     }
-    return usage_error("cannot emit `%s`; the kinds are module, ptx, amdgcn, hsaco, llvm, ir, kernels and none", name);
+    return usage_error(
+        "cannot emit `%s`; the kinds are module, library, ptx, amdgcn, hsaco, llvm, ir, kernels and none", name);
 }
 
 static Status add_definition(Parser *parser, const char *text) {
@@ -161,6 +167,7 @@ static Status take_flag(Parser *parser, Flag flag, const char *value, const char
     case FLAG_INPUT: return set_path(&options->input, "input file", value);
     case FLAG_OUTPUT: return set_path(&options->output, "output file", value);
     case FLAG_DEPENDENCIES: return set_path(&options->dependencies, "dependency file", value);
+    case FLAG_DEPFILE: return set_path(&options->depfile, "depfile", value);
     case FLAG_INCLUDE: LIST_PUSH(parser->arena, options->check.include_folders, value); break;
     case FLAG_DEFINE: return add_definition(parser, value);
     case FLAG_HELP: parser->answer = help; break;
@@ -184,9 +191,21 @@ static Status take_flag(Parser *parser, Flag flag, const char *value, const char
 
 // ---- The options together ----
 
-static const char *default_module_path(Arena *arena, const char *input) {
+static const char *stem_of(Arena *arena, const char *input) {
     const char *name = basename(input), *dot = strrchr(name, '.');
-    return arena_format(arena, "%.*s.gpkm", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
+    return arena_text(arena, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}
+
+static Status settle_library(Arena *arena, Options *options) {
+    const char *name = stem_of(arena, options->input), *folder = options->output ? options->output : ".";
+    if (strcmp(folder, "-") == 0) return usage_error("a library is two files, so -o takes a folder");
+    if (options->check.with_tests) return usage_error("a library has entries, and cannot have --tests");
+    if (strcmp(name, "gpk") == 0) return usage_error("gpk.h and libgpk.so are gpk's own; rename %s", options->input);
+    options->library.name = name;
+    options->library.folder = folder;
+    options->library.header = arena_format(arena, "%s/%s.h", folder, name);
+    options->output = arena_format(arena, "%s/lib%s.so", folder, name);
+    return STATUS_SUCCESS;
 }
 
 static Status settle_output(Parser *parser) {
@@ -195,10 +214,12 @@ static Status settle_output(Parser *parser) {
         if (parser->has_emit && options->emit != EMIT_IR) return usage_error("--pass emits only IR");
         options->emit = EMIT_IR;
     }
+    if (options->emit == EMIT_LIBRARY) return settle_library(parser->arena, options);
     if (options->emit == EMIT_NONE)
         return options->output ? usage_error("--emit none has nothing for -o") : STATUS_SUCCESS;
     if (!options->output && options->emit != EMIT_MODULE) options->output = "-";
-    if (!options->output && !options->explain) options->output = default_module_path(parser->arena, options->input);
+    if (!options->output && !options->explain)
+        options->output = arena_format(parser->arena, "%s.gpkm", stem_of(parser->arena, options->input));
     return STATUS_SUCCESS;
 }
 
@@ -208,7 +229,7 @@ static bool has_one_target(const Options *options, Backend backend) {
 
 static Status settle_targets(Parser *parser) {
     Options *options = parser->options;
-    bool writes_module = options->emit == EMIT_MODULE && options->output;
+    bool writes_module = (options->emit == EMIT_MODULE || options->emit == EMIT_LIBRARY) && options->output;
     bool is_for_amd = options->emit == EMIT_AMDGCN || options->emit == EMIT_HSACO;
     if (options->targets.count == 0 && !is_for_amd) return add_targets(parser, writes_module ? "cpu,sm_80" : "sm_80");
     if (options->emit == EMIT_PTX && !has_one_target(options, BACKEND_NVIDIA))
@@ -228,6 +249,8 @@ static Status settle(Parser *parser) {
         return usage_error("IR has no const for -D to replace");
     if (options->explain) options->pipeline.options.explanation = stdout;
     Status status = settle_output(parser);
+    if (status == STATUS_SUCCESS && options->depfile && (!options->output || strcmp(options->output, "-") == 0))
+        return usage_error("--depfile needs a file to make a rule for; name one with -o");
     return status == STATUS_SUCCESS ? settle_targets(parser) : status;
 }
 

@@ -5,12 +5,25 @@
 
 typedef enum { STATUS_SUCCESS, STATUS_PROGRAM, STATUS_USAGE } Status; // the exit statuses
 
-typedef enum { EMIT_MODULE, EMIT_PTX, EMIT_AMDGCN, EMIT_HSACO, EMIT_LLVM, EMIT_IR, EMIT_KERNELS, EMIT_NONE } Emit;
+typedef enum {
+    EMIT_MODULE,
+    EMIT_LIBRARY,
+    EMIT_PTX,
+    EMIT_AMDGCN,
+    EMIT_HSACO,
+    EMIT_LLVM,
+    EMIT_IR,
+    EMIT_KERNELS,
+    EMIT_NONE
+} Emit;
 
 typedef struct {
     const char *input;
     const char *output; // `-` for standard output, or NULL if nothing is to be written
-    const char *dependencies;
+    const char *dependencies, *depfile;
+    struct {
+        const char *name, *folder, *header; // `output` is the shared object
+    } library;
     Emit emit;
     LIST(Target) targets;      // at least one, and for a GPU's own code exactly one
     LIST(const char *) passes; // if any, they take the place of the pipeline

@@ -75,3 +75,13 @@ Status output_write(Arena *arena, const char *path, Bytes bytes) {
     if (!error) return STATUS_SUCCESS;
     return usage_error("cannot write %s: %s", strcmp(path, "-") == 0 ? "the standard output" : path, strerror(error));
 }
+
+Status output_make_folder(Arena *arena, const char *path) {
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        const char *folder = arena_text(arena, path, end - path);
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            return usage_error("cannot make the folder %s: %s", folder, strerror(errno));
+    }
+    return STATUS_SUCCESS;
+}

@@ -7,5 +7,8 @@
 // is written to as it is.
 Status output_write(Arena *arena, const char *path, Bytes bytes);
 
+// Makes the folders above it too. It may exist already.
+Status output_make_folder(Arena *arena, const char *path);
+
 // Whether writing to `output` would destroy the file `input`.
 bool output_replaces(const char *output, const char *input);
