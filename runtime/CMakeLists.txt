@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CONTAINER_LIBRARIES REQUIRED IMPORTED_TARGET jansson libxxhash)
+pkg_check_modules(CONTAINER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson libxxhash)
 
 # The reader and writer of .gpkm files, with the errors and types that they use. gpkc links this too.
 file(GLOB container_sources CONFIGURE_DEPENDS core/container*.c core/error.c core/type.c)

@@ -5,6 +5,7 @@ find_program(GPK_LIT NAMES lit-22 lit)
 find_program(GPK_FILECHECK NAMES FileCheck-22 FileCheck)
 find_program(GPK_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy, for the tests")
 find_path(GPK_CUDA_INCLUDE cuda.h HINTS /usr/local/cuda/include DOC "The folder of NVIDIA's cuda.h, if installed")
+find_path(GPK_HIP_INCLUDE hip/hip_runtime_api.h HINTS /opt/rocm/include DOC "The folder of AMD's hip/, if installed")
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -9,9 +9,10 @@ count and split-file. GPK_DEVICE is `cpu` unless a test sets it.
     %python        a Python with NumPy
     %cc            the C compiler of the build
     %cuda-include  the folder of cuda.h
+    %hip-include   the folder of hip/hip_runtime_api.h
     %root, %build  the source tree and the build tree
 
-The features for REQUIRES and UNSUPPORTED are ptxas, cuda-header, gpu and sanitize.
+The features for REQUIRES and UNSUPPORTED are ptxas, cuda-header, hip-header, gpu and sanitize.
 """
 
 import atexit
@@ -43,6 +44,7 @@ ptxas = shutil.which("ptxas")
 features = {
     "ptxas": ptxas,
     "cuda-header": Path(config.cuda_include, "cuda.h").exists(),
+    "hip-header": Path(config.hip_include, "hip/hip_runtime_api.h").exists(),
     "gpu": has_gpu(),
     "sanitize": config.sanitize,
 }
@@ -56,6 +58,7 @@ config.substitutions += [
     ("%python", config.python),
     ("%cc", config.c_compiler),
     ("%cuda-include", config.cuda_include),
+    ("%hip-include", config.hip_include),
     ("%root", str(source)),
     ("%build", str(build)),
 ]

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // In the order of preference for the default.
-static const DeviceKind *const kinds[] = {&cuda_device, &cpu_device, &sim_device, &sim64_device};
+static const DeviceKind *const kinds[] = {&cuda_device, &hip_device, &cpu_device, &sim_device, &sim64_device};
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 
 const char *gpk_device_kind(int index) { return index >= 0 && index < KIND_COUNT ? kinds[index]->name : NULL; }

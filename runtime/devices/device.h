@@ -82,4 +82,4 @@ typedef struct {
 
 enum { TIMER_CALL, TIMER_KERNEL, TIMER_COUNT };
 
-extern const DeviceKind cuda_device, cpu_device, sim_device, sim64_device;
+extern const DeviceKind cuda_device, hip_device, cpu_device, sim_device, sim64_device;

@@ -1,9 +1,4 @@
-file(GLOB fake_sources CONFIGURE_DEPENDS fake_cuda/*.c)
-add_library(fake_cuda SHARED ${fake_sources})
-set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden
-                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/fake-cuda)
-target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
-target_link_libraries(fake_cuda PRIVATE ${CMAKE_DL_LIBS})
+add_subdirectory(fake_gpu)
 
 foreach(name program decoy)
     add_library(runtime_${name} MODULE Inputs/${name}.c)

@@ -1,11 +1,11 @@
 // Choosing and loading PTX.
-#include "devices/cuda/card.h"
+#include "devices/cuda/cuda.h"
 #include <stdlib.h>
 #include <string.h>
 
 // PTX for sm_N runs on any card from N on, and PTX for sm_Na only on N itself, where it is the better choice.
 int cuda_rate_target(const Device *device, const char *target) {
-    int capability = ((const Card *)device)->capability;
+    int capability = ((const CudaCard *)device)->capability;
     if (strncmp(target, "sm_", 3) != 0) return 0;
     char *suffix;
     long wanted = strtol(target + 3, &suffix, 10);
@@ -25,48 +25,31 @@ static gpk_error *driver_too_old(Card *card, const char *log) {
 
 static gpk_error *load_ptx(Card *card, Program *program) {
     char log[4096] = "";
-    unsigned options[] = {DRIVER_JIT_LOG, DRIVER_JIT_LOG_BYTES};
+    unsigned options[] = {CUDA_JIT_LOG, CUDA_JIT_LOG_BYTES};
     void *values[] = {log, driver_number(sizeof log - 1)};
-    CudaModule module = NULL;
+    DriverModule module = NULL;
     // The container ends every blob with a NUL.
-    CudaResult result = card->driver.module_load(&module, program->code->device_code.data, 2, options, values);
+    DriverResult result = card->driver.load_ptx(&module, program->code->device_code.data, 2, options, values);
     if (result == 0) {
         program->module = module;
         return NULL;
     }
     for (size_t end = strlen(log); end > 0 && log[end - 1] == '\n'; end--) log[end - 1] = '\0';
-    if (result == DRIVER_PTX_TOO_NEW) return driver_too_old(card, log);
-    gpk_error *cause = driver_check(&card->driver, result, "module_load");
+    if (result == CUDA_PTX_TOO_NEW) return driver_too_old(card, log);
+    gpk_error *cause = driver_check(&card->driver, result, "load_ptx");
     gpk_error *error = error_new(gpk_error_status(cause), "%s%s%s", gpk_error_message(cause), *log ? "\n" : "", log);
     gpk_error_free(cause);
     return error;
 }
 
-static gpk_error *load_kernels(Card *card, Program *program) {
+gpk_error *cuda_load(Card *card, Program *program) {
     TRY(load_ptx(card, program));
+    TRY(card_find_kernels(card, program));
     for (int i = 0; i < program->code->kernel_count; i++) {
-        CudaFunction function = NULL;
-        TRY(CARD_CALL(card, module_function, &function, program->module, program->code->kernels[i].name));
-        program->kernels[i] = function;
         // The host program never launches a kernel that wants more than this card has.
         int bytes = program->code->kernels[i].dynamic_shared_bytes;
         if (bytes && bytes <= card->base.shared_limit)
-            TRY(CARD_CALL(card, function_set, function, DRIVER_DYNAMIC_SHARED, bytes));
+            TRY(CARD_CALL(card, function_set, program->kernels[i], CUDA_DYNAMIC_SHARED, bytes));
     }
     return NULL;
-}
-
-gpk_error *cuda_load(Device *device, Program *program) {
-    Card *card = (Card *)device;
-    if (program->code->kernel_count == 0) return NULL;
-    if (program->code->device_code.size == 0) return error_new(GPK_ERROR_MODULE, "the module has kernels but no PTX");
-    TRY(card_enter(card));
-    return card_leave(card, load_kernels(card, program));
-}
-
-void cuda_unload(Device *device, Program *program) {
-    Card *card = (Card *)device;
-    if (!program->module || !card_enter_idle(card)) return;
-    card->driver.module_unload(program->module);
-    card_leave(card, NULL);
 }

@@ -129,12 +129,13 @@ void replay_forget(Replay *replay) {
 
 // ---- Opening and closing ----
 
-gpk_error *replay_open(Replay *replay, const GraphDriver *driver, Device *device) {
+gpk_error *replay_open(Replay *replay, const GraphDriver *driver, Device *device, bool by_default) {
     const char *setting = getenv("GPK_GRAPHS");
     replay->driver = driver;
     replay->device = device;
-    replay->is_enabled = !setting || !*setting || strcmp(setting, "1") == 0;
-    if (replay->is_enabled || strcmp(setting, "0") == 0) return NULL;
+    bool is_set = setting && *setting;
+    replay->is_enabled = is_set ? strcmp(setting, "1") == 0 : by_default;
+    if (!is_set || replay->is_enabled || strcmp(setting, "0") == 0) return NULL;
     return error_new(GPK_ERROR_DEVICE, "GPK_GRAPHS is `%s`, which is neither 0 nor 1", setting);
 }
 

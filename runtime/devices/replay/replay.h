@@ -42,8 +42,9 @@ typedef struct {
     History history;
 } Replay;
 
-// `replay` starts zeroed, and can be closed whatever happens. GPK_GRAPHS=0 makes it issue every command at once.
-gpk_error *replay_open(Replay *replay, const GraphDriver *driver, Device *device);
+// `replay` starts zeroed, and can be closed whatever happens. GPK_GRAPHS, as 0 or 1, overrides `by_default`. Without
+// graphs, every command is issued at once.
+gpk_error *replay_open(Replay *replay, const GraphDriver *driver, Device *device, bool by_default);
 void replay_close(Replay *replay);
 // The error of a command that was held back comes from a later call of these two, and those held after it are dropped.
 gpk_error *replay_submit(Replay *replay, const Command *command);

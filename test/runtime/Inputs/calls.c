@@ -104,7 +104,7 @@ int main(int argc, char **argv) {
     gpk_function *functions[MOST_VALUES] = {0};
     EXPECT(argc >= 3);
     // The stand-in's trace goes to standard error, and tests read the two in order.
-    if (getenv("FAKE_CUDA_TRACE")) setvbuf(stdout, NULL, _IOLBF, 0);
+    if (getenv("FAKE_CUDA_TRACE") || getenv("FAKE_HIP_TRACE")) setvbuf(stdout, NULL, _IOLBF, 0);
     if (!failed(gpk_module_load_file(argv[1], &module)) &&
         !failed(gpk_device_open(strcmp(argv[2], "default") == 0 ? NULL : argv[2], &device))) {
         const gpk_device_info *info = gpk_device_describe(device);

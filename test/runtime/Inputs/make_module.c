@@ -69,6 +69,39 @@ static Bytes make_ptx(const char *target) {
     return (Bytes){text, size};
 }
 
+// Has LLVM make empty kernels, and the metadata for them. A target ID's "xnack-" is its feature "-xnack".
+static Bytes make_code_object(const char *target_id) {
+    enum { MOST_BYTES = 1 << 16 };
+    char *command = NULL, *bytes = malloc(MOST_BYTES);
+    size_t size = 0;
+    FILE *out = open_memstream(&command, &size);
+    if (!out || !bytes) err(1, "no memory");
+    fprintf(out, "llc -mtriple=amdgcn-amd-amdhsa -filetype=obj -mcpu=%.*s", (int)strcspn(target_id, ":"), target_id);
+    for (const char *at = target_id; (at = strchr(at, ':'));) {
+        int length = (int)strcspn(++at, "+-");
+        fprintf(out, " -mattr=%c%.*s", at[length], length, at);
+    }
+    fputs(" <<'END' | ld.lld -shared /dev/stdin -o -\n", out);
+    for (int i = 0; i < KERNEL_COUNT; i++) {
+        fprintf(out, "define amdgpu_kernel void @%s(ptr addrspace(1)", kernels[i].name);
+        for (int j = 1; j < kernels[i].parameter_count; j++) fputs(", i64", out);
+        fprintf(out, ") \"amdgpu-flat-work-group-size\"=\"1,%d\" { ret void }\n", kernels[i].threads);
+    }
+    fputs("!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 500}\nEND\n", out);
+    fclose(out);
+
+    FILE *in = popen(command, "r"); // NOLINT(bugprone-command-processor): it is a pipeline, from the test's own words
+    size = in ? fread(bytes, 1, MOST_BYTES, in) : 0;
+    if (!in || pclose(in) != 0) errx(1, "this failed: %s", command);
+    free(command);
+    return (Bytes){bytes, size};
+}
+
+static Bytes make_device_code(const char *target) {
+    if (strncmp(target, "gfx", 3) == 0) return make_code_object(target);
+    return strcmp(target, "cpu") == 0 ? (Bytes){0} : make_ptx(target);
+}
+
 static Bytes read_program(void) {
     static char bytes[1 << 20];
     FILE *file = fopen(PROGRAM_PATH, "rb");
@@ -85,10 +118,10 @@ int main(int argc, char **argv) {
     if (argc < 2 || argc - 2 > MOST_TARGETS) errx(2, "usage: make-module OUTPUT TARGET[@PROCESSOR]...");
     for (int i = 0; i < argc - 2; i++) {
         char *processor = argv[i + 2], *name = strsep(&processor, "@");
-        Bytes ptx = strcmp(name, "cpu") == 0 ? (Bytes){0} : make_ptx(name);
+        Bytes code = make_device_code(name);
         targets[i] = (TargetDescriptor){name, processor ? processor : PROCESSOR, read_program(), codes[i]};
         for (int j = 0; j < COUNT(entries); j++)
-            codes[i][j] = (CodeDescriptor){ptx, kernels, sites, kernel_count(&entries[j]), SITE_COUNT};
+            codes[i][j] = (CodeDescriptor){code, kernels, sites, kernel_count(&entries[j]), SITE_COUNT};
     }
     Bytes module = container_write(&(ModuleDescriptor){"by hand", entries, targets, COUNT(entries), argc - 2});
     FILE *file = fopen(argv[1], "wb");

@@ -1,5 +1,5 @@
-// retry MODULE: uses every function of the driver. Each step that fails is reported and must succeed the second time,
-// with the right results in the end.
+// retry MODULE DEVICE: uses every function of the driver. Each step that fails is reported and must succeed the second
+// time, with the right results in the end.
 #include "expect.h"
 #include <stdio.h>
 #include <string.h>
@@ -24,9 +24,9 @@ int main(int argc, char **argv) {
     double milliseconds;
     char last[32] = "";
     gpk_call_options options = {sizeof options, keep_line, last, &milliseconds, &profile};
-    EXPECT(argc == 2);
+    EXPECT(argc == 3);
     MUST(gpk_module_load_file(argv[1], &module));
-    RETRY(gpk_device_open("cuda", &device));
+    RETRY(gpk_device_open(argv[2], &device));
     RETRY(gpk_function_load(device, gpk_module_find_entry(module, "set"), &set));
     RETRY(gpk_function_load(device, gpk_module_find_entry(module, "talk"), &talk));
     RETRY(gpk_array_create(device, GPK_I64, 1, (int64_t[]){3}, elements, &x));

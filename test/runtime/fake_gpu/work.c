@@ -32,7 +32,7 @@ void work_clear(WorkList *list) {
 }
 
 static void log_slot(uint64_t slot) {
-    for (const Object *object = current_context()->objects; object; object = object->next) {
+    for (const Object *object = current_card()->objects; object; object = object->next) {
         uint64_t offset = slot - (uintptr_t)object->memory;
         if (offset >= object->bytes || (object->kind != DEVICE_MEMORY && object->kind != PINNED_MEMORY)) continue;
         printf(" @%d+%" PRIu64, object->number, offset);
@@ -42,7 +42,7 @@ static void log_slot(uint64_t slot) {
 }
 
 void work_log(const char *what, const uint64_t *slots, size_t count) {
-    if (!getenv("FAKE_CUDA_LOG")) return;
+    if (!setting("LOG")) return;
     printf("ran %s", what);
     for (size_t i = 0; i < count; i++) log_slot(slots[i]);
     putchar('\n');

@@ -1,15 +1,18 @@
 // Launches, clears and copies on the card. replay.h has them issued one by one, or captured as a graph.
-#include "devices/cuda/card.h"
+#include "devices/gpu/card.h"
 #include <inttypes.h>
 
 // ---- From the core ----
 
-gpk_error *cuda_launch(Device *device, const Launch *launch) {
+gpk_error *card_launch(Device *device, const Launch *launch) {
     Card *card = (Card *)device;
     const KernelDescriptor *kernel = launch->kernel;
-    if (launch->blocks > card->most_blocks)
-        return error_new(GPK_ERROR_PROGRAM, "the kernel `%s` (%s:%d) needs %" PRId64 " blocks, and the card allows %d",
-                         kernel->name, kernel->file, kernel->line, launch->blocks, card->most_blocks);
+    int64_t most = card->most_threads / kernel->threads;
+    if (most > card->most_blocks) most = card->most_blocks;
+    if (launch->blocks > most)
+        return error_new(GPK_ERROR_PROGRAM,
+                         "the kernel `%s` (%s:%d) needs %" PRId64 " blocks, and the card allows %" PRId64, kernel->name,
+                         kernel->file, kernel->line, launch->blocks, most);
     Command command = {COMMAND_LAUNCH,
                        launch->handle,
                        launch->blocks,
@@ -26,15 +29,15 @@ static gpk_error *submit_move(Device *device, CommandKind kind, DeviceAddress to
     return replay_submit(&((Card *)device)->replay, &command);
 }
 
-gpk_error *cuda_clear(Device *device, DeviceAddress to, uint64_t bytes) {
+gpk_error *card_clear(Device *device, DeviceAddress to, uint64_t bytes) {
     return submit_move(device, COMMAND_CLEAR, to, 0, bytes);
 }
 
-gpk_error *cuda_copy(Device *device, DeviceAddress to, DeviceAddress from, uint64_t bytes) {
+gpk_error *card_copy(Device *device, DeviceAddress to, DeviceAddress from, uint64_t bytes) {
     return submit_move(device, COMMAND_COPY, to, from, bytes);
 }
 
-gpk_error *cuda_flush(Device *device) { return replay_flush(&((Card *)device)->replay); }
+gpk_error *card_flush(Device *device) { return replay_flush(&((Card *)device)->replay); }
 
 // ---- To the driver ----
 
@@ -42,7 +45,7 @@ gpk_error *cuda_flush(Device *device) { return replay_flush(&((Card *)device)->r
 static gpk_error *queue_kernel(Card *card, const Command *command) {
     size_t bytes = command->argument_count * sizeof(Slot);
     void *extra[] = {driver_number(DRIVER_LAUNCH_BUFFER), (void *)command->arguments,
-                     driver_number(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, NULL};
+                     driver_number(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, driver_number(card->vendor->launch_end)};
     return CARD_CALL(card, launch, command->kernel, (unsigned)command->blocks, 1, 1, command->threads, 1, 1,
                      command->shared_bytes, card->stream, NULL, extra);
 }
@@ -65,7 +68,7 @@ static gpk_error *issue(Device *device, const Command *command) {
 }
 
 // A capture must be ended even when it has failed. Its mode leaves other threads free to allocate meanwhile.
-static gpk_error *capture(Card *card, const Loop *loop, CudaGraph *graph) {
+static gpk_error *capture(Card *card, const Loop *loop, DriverGraph *graph) {
     TRY(CARD_CALL(card, capture_begin, card->stream, DRIVER_CAPTURE_THREAD_LOCAL));
     gpk_error *error = NULL;
     for (int i = 0; i < loop->length && !error; i++) error = queue(card, loop_command(loop, i));
@@ -74,8 +77,8 @@ static gpk_error *capture(Card *card, const Loop *loop, CudaGraph *graph) {
 
 static gpk_error *record(Device *device, const Loop *loop, void **graph) {
     Card *card = (Card *)device;
-    CudaGraph captured = NULL;
-    CudaExecutable executable = NULL;
+    DriverGraph captured = NULL;
+    DriverExecutable executable = NULL;
     TRY(card_push(card));
     gpk_error *error = capture(card, loop, &captured);
     if (!error) error = CARD_CALL(card, graph_instantiate, &executable, captured, 0);
@@ -90,12 +93,12 @@ static gpk_error *launch_graph(Device *device, void *graph) {
     return card_leave(card, CARD_CALL(card, executable_launch, graph, card->stream));
 }
 
-// The driver lets a queued graph finish before it frees it.
 static void discard(Device *device, void *graph) {
     Card *card = (Card *)device;
-    if (card->driver.context_push(card->context) != 0) return;
+    if (!card_push_quietly(card)) return;
+    if (!card->vendor->frees_queued_graphs) card->driver.stream_wait(card->stream);
     card->driver.executable_destroy(graph);
     card_leave(card, NULL);
 }
 
-const GraphDriver cuda_graphs = {issue, record, launch_graph, discard};
+const GraphDriver card_graphs = {issue, record, launch_graph, discard};

@@ -1,13 +1,13 @@
 // Tensor maps, checked against the limits that the driver documents. A map holds only its matrix's address.
-#include "fake.h"
+#include "cuda/front.h"
 #include <string.h>
 
-CudaResult cuTensorMapEncodeTiled(CudaTensorMap *map, unsigned type, uint32_t rank, void *address,
-                                  const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
-                                  const uint32_t *steps, unsigned interleave, unsigned swizzle, unsigned promotion,
-                                  unsigned fill) {
+DriverResult cuTensorMapEncodeTiled(CudaTensorMap *map, unsigned type, uint32_t rank, void *address,
+                                    const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
+                                    const uint32_t *steps, unsigned interleave, unsigned swizzle, unsigned promotion,
+                                    unsigned fill) {
     BEGIN();
-    REQUIRE(current_context()->capability >= 90, "this card has no copy engine for tensors");
+    REQUIRE(capability_of(current_card()) >= 90, "this card has no copy engine for tensors");
     REQUIRE((uintptr_t)map % 64 == 0 && (uintptr_t)address % 16 == 0, "the map or its matrix is misaligned");
     REQUIRE(type == 9 && rank == 2 && interleave == 0 && swizzle == 3 && promotion == 2 && fill == 0,
             "no card has confirmed this kind of map");

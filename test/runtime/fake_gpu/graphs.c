@@ -3,7 +3,7 @@
 
 static Graph *graph_new(ObjectKind kind) {
     Graph *graph = (Graph *)object_new(kind, sizeof *graph, 0)->memory;
-    graph->frees = current_context()->frees;
+    graph->frees = current_card()->frees;
     return graph;
 }
 
@@ -16,53 +16,54 @@ static void graph_free(ObjectKind kind, const void *handle) {
     object_free(kind, handle);
 }
 
-CudaResult cuStreamBeginCapture_v2(CudaStream stream, unsigned mode) {
+DriverResult fake_capture_begin(DriverStream stream, unsigned mode) {
     BEGIN();
     object_find(STREAM, stream, 1);
     REQUIRE(mode == 1, "the capture's mode is not local to the thread");
     Graph *graph = graph_new(GRAPH);
     graph->stream = stream;
-    current_context()->capture = graph;
+    current_card()->capture = graph;
     return 0;
 }
 
 // A failure at any point of a capture spoils it, and this still ends it.
-CudaResult cuStreamEndCapture(CudaStream stream, CudaGraph *result) {
-    Graph *graph = current_context()->capture;
+DriverResult fake_capture_end(DriverStream stream, DriverGraph *result) {
+    Graph *graph = current_card()->capture;
     REQUIRE(graph && graph->stream == stream, "the stream is not being captured");
-    current_context()->capture = NULL;
-    CudaResult status = begin_call(__func__);
+    current_card()->capture = NULL;
+    DriverResult status = begin_call(__func__);
     if (!status && graph->is_spoilt) status = 901;
     if (status) graph_free(GRAPH, graph);
-    *result = status ? NULL : (CudaGraph)graph;
+    *result = status ? NULL : (DriverGraph)graph;
     return status;
 }
 
-CudaResult cuGraphInstantiateWithFlags(CudaExecutable *executable, CudaGraph captured, unsigned long long flags) {
+DriverResult fake_graph_instantiate(DriverExecutable *executable, DriverGraph captured, unsigned long long flags) {
     BEGIN();
     const Graph *graph = graph_find(GRAPH, captured);
     REQUIRE(flags == 0 && graph->work.first, "the graph has flags, or is empty");
     Graph *copy = graph_new(EXECUTABLE);
     work_copy(&copy->work, &graph->work);
-    *executable = (CudaExecutable)copy;
+    *executable = (DriverExecutable)copy;
     return 0;
 }
 
-CudaResult cuGraphLaunch(CudaExecutable executable, CudaStream stream) {
+DriverResult fake_executable_launch(DriverExecutable executable, DriverStream stream) {
     BEGIN();
     const Graph *graph = graph_find(EXECUTABLE, executable);
-    REQUIRE(graph->frees == current_context()->frees || current_context()->references > 1,
+    REQUIRE(graph->frees == current_card()->frees || current_card()->streams > 1,
             "a graph may refer to memory or a kernel that has been freed");
     work_copy(stream_work(stream), &graph->work);
     return 0;
 }
 
-CudaResult cuGraphDestroy(CudaGraph graph) {
+DriverResult fake_graph_destroy(DriverGraph graph) {
     graph_free(GRAPH, graph);
     return begin_call(__func__);
 }
 
-CudaResult cuGraphExecDestroy(CudaExecutable executable) {
+DriverResult fake_executable_destroy(DriverExecutable executable) {
+    if (!front.frees_queued_graphs) require_idle("an executable graph");
     graph_free(EXECUTABLE, executable);
     return begin_call(__func__);
 }

@@ -1,6 +1,6 @@
 // Copies between the host and the card go through small pinned buffers. The card reaches those several times faster
 // than ordinary memory, and pinning the caller's own memory would cost more than the copy.
-#include "devices/cuda/card.h"
+#include "devices/gpu/card.h"
 #include <string.h>
 
 enum { HALF_BYTES = 1 << 20 };
@@ -8,12 +8,12 @@ enum { HALF_BYTES = 1 << 20 };
 static gpk_error *prepare(Card *card, Staging *staging) {
     if (staging->memory) return NULL;
     for (int i = 0; i < 2; i++) {
-        CudaEvent event = staging->copied[i];
+        DriverEvent event = staging->copied[i];
         if (!event) TRY(CARD_CALL(card, event_create, &event, DRIVER_EVENT_UNTIMED));
         staging->copied[i] = event;
     }
     void *memory = NULL;
-    TRY(CARD_CALL(card, pinned_allocate, &memory, 2 * (size_t)HALF_BYTES, 0));
+    TRY(CARD_CALL(card, pinned_allocate, &memory, 2 * (size_t)HALF_BYTES, card->vendor->pinned_flags));
     staging->memory = memory;
     return NULL;
 }

@@ -1,0 +1,80 @@
+// This is linked with a private copy of libgpk, whose insides it uses.
+#include "engine/engine.h"
+#include "core/function.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Engine {
+    gpk_device *device;
+    gpk_module *module;
+    gpk_function *functions[]; // for each entry
+};
+
+static void must(gpk_error *error) {
+    if (!error) return;
+    fprintf(stderr, "fake card: %s\n", gpk_error_message(error));
+    abort();
+}
+
+// Calls an operation of the simulator.
+#define SIMULATE(engine, operation, ...) (engine)->device->kind->operation((engine)->device->state, __VA_ARGS__)
+
+Engine *engine_open(const char *module_path, const char *device_name) {
+    gpk_module *module;
+    must(gpk_module_load_file(module_path, &module));
+    int count = gpk_module_entry_count(module);
+    Engine *engine = calloc(1, sizeof *engine + count * sizeof *engine->functions);
+    if (!engine) abort();
+    engine->module = module;
+    must(gpk_device_open(device_name, &engine->device));
+    for (int i = 0; i < count; i++)
+        must(gpk_function_load(engine->device, gpk_module_entry(module, i), &engine->functions[i]));
+    return engine;
+}
+
+void engine_close(Engine *engine) {
+    if (!engine) return;
+    for (int i = 0; i < gpk_module_entry_count(engine->module); i++) gpk_function_free(engine->functions[i]);
+    gpk_module_free(engine->module);
+    gpk_device_free(engine->device);
+    free(engine);
+}
+
+void *engine_allocate(Engine *engine, size_t bytes) {
+    DeviceAddress address;
+    must(SIMULATE(engine, allocate, bytes, &address));
+    return (void *)(uintptr_t)address;
+}
+
+void engine_free(Engine *engine, void *memory) { SIMULATE(engine, free, (uintptr_t)memory); }
+
+void engine_transfer(Engine *engine, Direction direction, void *to, const void *from, size_t bytes) {
+    switch (direction) {
+    case TO_DEVICE: must(SIMULATE(engine, upload, (uintptr_t)to, from, bytes)); break;
+    case TO_HOST: must(SIMULATE(engine, download, to, (uintptr_t)from, bytes)); break;
+    case ON_DEVICE: must(SIMULATE(engine, copy, (uintptr_t)to, (uintptr_t)from, bytes)); break;
+    case FILL: must(SIMULATE(engine, clear, (uintptr_t)to, bytes)); break;
+    }
+}
+
+static Launch find_kernel(const Engine *engine, const char *name) {
+    for (int i = 0; i < gpk_module_entry_count(engine->module); i++) {
+        const Program *program = &engine->functions[i]->program;
+        for (int j = 0; j < program->code->kernel_count; j++)
+            if (strcmp(program->code->kernels[j].name, name) == 0)
+                return (Launch){&program->code->kernels[j], program->kernels[j]};
+    }
+    must(error_new(GPK_ERROR_MODULE, "the simulator has no kernel `%s`", name));
+    abort();
+}
+
+void engine_launch(Engine *engine, const char *name, int64_t blocks, unsigned threads, const Slot *arguments,
+                   size_t argument_count) {
+    Launch launch = find_kernel(engine, name);
+    if ((unsigned)launch.kernel->threads != threads || (size_t)launch.kernel->parameter_count != argument_count)
+        must(error_new(GPK_ERROR_MODULE, "`%s` has another schedule on the simulator", name));
+    launch.blocks = blocks;
+    launch.arguments = arguments;
+    must(SIMULATE(engine, launch, &launch));
+}
