@@ -4,6 +4,7 @@
 #include "codegen/gpu.h"
 #include "codegen/link.h"
 #include <float.h>
+#include <llvm-c/Support.h>
 
 enum {
     SIMDS = 4,                 // in a multiprocessor, each with registers of its own for its share of the waves
@@ -13,11 +14,19 @@ enum {
 // The attributor finds that a kernel reads none of the runtime's hidden arguments, so that it takes only its own.
 static const char passes[] = GPU_PASSES ",amdgpu-attributor";
 
+// `widen` has joined the kernel's own accesses. LLVM's pass would join the loads of its parameters too, which then all
+// take scalar registers at once, with their unused halves, and spill.
+static void keep_loads_apart(void) {
+    static const char *const words[] = {"gpkc", "-amdgpu-load-store-vectorizer=false"};
+    LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
+}
+
 static Machine create_machine(const Target *target) {
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
+    keep_loads_apart();
     return machine_create("amdgcn-amd-amdhsa", target->name, LLVMCodeGenLevelDefault, passes);
 }
 
@@ -54,6 +63,12 @@ static void allow_hardware_atomics(Emitter *e) {
     }
 }
 
+// How many waves share a SIMD decides how many registers each may have. One alone would wait out every load.
+static void ask_for_waves(Emitter *e) {
+    int waves = gpu_resident_blocks(e) * e->kernel->info->threads / e->entry->target->lanes / SIMDS;
+    attribute_add_text(e->function, "amdgpu-waves-per-eu", arena_format(e->arena, "%d", waves > 2 ? waves : 2));
+}
+
 static void kernel(Emitter *e, const Region *body) {
     int threads = e->kernel->info->threads;
     set_code_object_version(e);
@@ -65,8 +80,7 @@ static void kernel(Emitter *e, const Region *body) {
     attribute_add_text(e->function, "uniform-work-group-size", "true");
     emit_kernel_body(e, body);
     allow_hardware_atomics(e);
-    int waves = gpu_resident_blocks(e) * threads / e->entry->target->lanes / SIMDS;
-    if (waves > 1) attribute_add_text(e->function, "amdgpu-waves-per-eu", arena_format(e->arena, "%d", waves));
+    if (e->kernel->info->resident_blocks) ask_for_waves(e);
 }
 
 // ---- Threads ----
@@ -129,12 +143,53 @@ static LLVMValueRef reciprocal_root(Emitter *e, const Op *op) {
     return scaled_if(e, is_small, root, 0x1p12);
 }
 
+// Whether one access loads both, into an aligned pair of registers.
+static bool are_loaded_as_a_pair(const Value *low, const Value *high) {
+    return value_op(low, OP_LOAD) && low->op == high->op && low->place % 2 == 0 && high->place == low->place + 1;
+}
+
+// Whether a loop carries both, or they are the halves of one earlier pair.
+static bool are_kept_as_a_pair(LLVMValueRef low, LLVMValueRef high) {
+    if (LLVMIsAPHINode(low)) return LLVMIsAPHINode(high);
+    return LLVMIsAExtractElementInst(low) && LLVMIsAExtractElementInst(high) &&
+           LLVMGetOperand(low, 0) == LLVMGetOperand(high, 0);
+}
+
+// Whether `op` and the op before it add one number times a loaded pair to a pair of totals, as in a register tile.
+static bool completes_a_pair(const Emitter *e, const Op *op) {
+    const Op *first = op->previous;
+    if (!first || first->opcode != OP_FMA || value_scalar(op_result(op)) != F32) return false;
+    if (!are_kept_as_a_pair(operand_of(e, first, 2), operand_of(e, op, 2))) return false;
+    if (values_find(op->operands, op_result(first)) >= 0) return false;
+    for (int i = 0; i < 2; i++)
+        if (op_operand(first, i) == op_operand(op, i) &&
+            are_loaded_as_a_pair(op_operand(first, 1 - i), op_operand(op, 1 - i)))
+            return true;
+    return false;
+}
+
+// One `v_pk_fma_f32` stands for both ops, and leaves the first one's instruction dead. LLVM's vectoriser would find
+// these too, but it moves them below all the loads of a slab, whose values then spill.
+static LLVMValueRef multiply_add_pair(Emitter *e, const Op *op) {
+    LLVMValueRef pairs[3], low = constant_i32(e, 0), high = constant_i32(e, 1);
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        pairs[i] = LLVMGetPoison(LLVMVectorType(register_type(e, F32), 2));
+        pairs[i] = LLVMBuildInsertElement(e->llvm, pairs[i], operand_of(e, op->previous, i), low, "");
+        pairs[i] = LLVMBuildInsertElement(e->llvm, pairs[i], operand_of(e, op, i), high, "");
+    }
+    LLVMValueRef sums = emit_intrinsic(e, "llvm.fma", (Registers){pairs, COUNT_OF(pairs)});
+    register_define(e, op_result(op->previous), LLVMBuildExtractElement(e->llvm, sums, low, ""));
+    return LLVMBuildExtractElement(e->llvm, sums, high, "");
+}
+
 static LLVMValueRef scalar(Emitter *e, const Op *op) {
     static const char *const natives[OPCODE_COUNT] = {
         [OP_NATIVE_EXP2] = "llvm.amdgcn.exp2",
         [OP_NATIVE_LOG2] = "llvm.amdgcn.log",
         [OP_NATIVE_RECIPROCAL] = "llvm.amdgcn.rcp",
     };
+    if (op->opcode == OP_FMA && e->entry->target->has_float_pairs && completes_a_pair(e, op))
+        return multiply_add_pair(e, op);
     if (op->opcode == OP_NATIVE_RSQRT) return reciprocal_root(e, op);
     return natives[op->opcode] ? emit_intrinsic(e, natives[op->opcode], registers_of(e, op->operands)) : NULL;
 }

@@ -62,6 +62,7 @@ static bool find_amd_card(const char *name, Target *target) {
             .shared_bytes = 64 * 1024,
             .widest_access = 16,
             .has_native_functions = true,
+            .has_float_pairs = amd_cards[i].lanes == 64,
         };
         return true;
     }

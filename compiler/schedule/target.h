@@ -15,6 +15,7 @@ typedef struct {
     int shared_bytes;           // for one block
     int widest_access;          // in bytes
     bool has_native_functions;  // the native ops
+    bool has_float_pairs;       // one instruction does two multiply-adds of f32
     bool has_warp_products;     // the first part of TENSOR_OPS
     bool has_warp_groups;       // the rest
 } Target;

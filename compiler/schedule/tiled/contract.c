@@ -25,7 +25,7 @@ static const Candidate folding_candidates[] = {
     {"small-tile", {{32, 64}, {4, 4}, 8, 16, 3}, 6, 200, 400},
 };
 
-enum { SHALLOWEST = 8, DEEP_REDUCTION = 256 };
+enum { SHALLOWEST = 8, DEEP_REDUCTION = 256, FEWEST_WARPS = 8 };
 
 typedef LIST(Candidate) Candidates;
 
@@ -34,6 +34,11 @@ static int step_weight(const Contraction *c) {
     LIST_EACH (op, c->mixed)
         weight += op->opcode == OP_MULTIPLY && op->attribute == PRODUCT_FOR_A_SUM ? 0 : op_size(op);
     return weight;
+}
+
+// How many warps of this shape a multiprocessor's shared memory has room for.
+static int resident_warps(const Target *target, const Contraction *c, const TileShape *shape) {
+    return target->processor_shared_bytes / shape_shared_bytes(shape, c) * shape_threads(shape) / target->lanes;
 }
 
 // Each further register that a total or an operand takes is paid for with a shallower slab and fewer blocks.
@@ -48,6 +53,7 @@ static bool adapt(const Target *target, const Contraction *c, Candidate *candida
     if (op_size(c->map) - op_size(c->reduce) > candidate->rest || fetching > 4 * candidate->rest) return false;
     if (!is_plain && shape->resident_blocks == 1) return false;
     if (!is_plain) shape->resident_blocks = 2, shape->depth = SHALLOWEST;
+    while (shape->depth > SHALLOWEST && resident_warps(target, c, shape) < FEWEST_WARPS) shape->depth /= 2;
     return shape_shared_bytes(shape, c) + kept <= target->shared_bytes;
 }
 
