@@ -1,9 +1,9 @@
 // Kernels for AMD's GPUs, as linked code objects. LLVM's "User Guide for AMDGPU Backend" is the reference throughout.
-#include "analysis/floats.h"
+#include "codegen/amd_arithmetic.h"
 #include "codegen/backend.h"
 #include "codegen/gpu.h"
 #include "codegen/link.h"
-#include <float.h>
+#include "codegen/listing.h"
 #include <llvm-c/Support.h>
 
 enum {
@@ -31,8 +31,8 @@ static Machine create_machine(const Target *target) {
 }
 
 static Bytes assembly(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count) {
-    (void)entries, (void)entry_count;
-    return unit_compile(arena, unit, LLVMAssemblyFile);
+    const char *text = unit_compile(arena, unit, LLVMAssemblyFile).data;
+    return listing_annotate(arena, text, "\t.protected\t", entries, entry_count);
 }
 
 static bool device_code(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count, Bytes *code) {
@@ -43,9 +43,17 @@ static bool device_code(Arena *arena, const Unit *unit, const EntryCode *entries
 
 // ---- The kernel ----
 
-static void set_code_object_version(Emitter *e) {
+// LLVM warns where it grants fewer waves than were asked for, which is nothing that a user could act on.
+static void heed_only_errors(LLVMDiagnosticInfoRef diagnostic, void *context) {
+    (void)context;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        compiler_bug(NULL, "LLVM: %s", LLVMGetDiagInfoDescription(diagnostic));
+}
+
+static void prepare_unit(Emitter *e) {
     static const char flag[] = "amdhsa_code_object_version";
     if (LLVMGetModuleFlag(e->unit->module, WITH_LENGTH(flag))) return;
+    LLVMContextSetDiagnosticHandler(e->unit->context, heed_only_errors, NULL);
     LLVMAddModuleFlag(e->unit->module, LLVMModuleFlagBehaviorError, WITH_LENGTH(flag),
                       LLVMValueAsMetadata(constant_i32(e, CODE_OBJECT_VERSION)));
 }
@@ -65,19 +73,23 @@ static void allow_hardware_atomics(Emitter *e) {
 
 // How many waves share a SIMD decides how many registers each may have. One alone would wait out every load.
 static void ask_for_waves(Emitter *e) {
-    int waves = gpu_resident_blocks(e) * e->kernel->info->threads / e->entry->target->lanes / SIMDS;
-    attribute_add_text(e->function, "amdgpu-waves-per-eu", arena_format(e->arena, "%d", waves > 2 ? waves : 2));
+    int in_a_block = e->kernel->info->threads / e->entry->target->lanes;
+    int blocks = e->kernel->info->resident_blocks;
+    while (blocks * in_a_block < 2 * SIMDS) blocks++;
+    int waves = gpu_resident_blocks(e, blocks) * in_a_block / SIMDS;
+    if (waves) attribute_add_text(e->function, "amdgpu-waves-per-eu", arena_format(e->arena, "%d", waves));
 }
 
 static void kernel(Emitter *e, const Region *body) {
     int threads = e->kernel->info->threads;
-    set_code_object_version(e);
+    prepare_unit(e);
     LLVMSetFunctionCallConv(e->function, LLVMAMDGPUKERNELCallConv);
     LLVMSetVisibility(e->function, LLVMProtectedVisibility);
     attribute_add(e->function, LLVMAttributeFunctionIndex, "convergent", 0);
     attribute_add(e->function, LLVMAttributeFunctionIndex, "nounwind", 0);
     attribute_add_text(e->function, "amdgpu-flat-work-group-size", arena_format(e->arena, "%d,%d", threads, threads));
     attribute_add_text(e->function, "uniform-work-group-size", "true");
+    lines_start(e);
     emit_kernel_body(e, body);
     allow_hardware_atomics(e);
     if (e->kernel->info->resident_blocks) ask_for_waves(e);
@@ -94,15 +106,28 @@ static LLVMValueRef block(Emitter *e) {
     return metadata_set_range(e, emit_intrinsic(e, "llvm.amdgcn.workgroup.id.x", NO_REGISTERS), INT32_MAX);
 }
 
-static void emit_fence(Emitter *e, LLVMAtomicOrdering ordering, const char *scope) {
-    LLVMBuildFenceSyncScope(e->llvm, ordering, LLVMGetSyncScopeID(e->unit->context, WITH_LENGTH(scope)), "");
+static LLVMValueRef emit_fence(Emitter *e, LLVMAtomicOrdering ordering, const char *scope) {
+    return LLVMBuildFenceSyncScope(e->llvm, ordering, LLVMGetSyncScopeID(e->unit->context, WITH_LENGTH(scope)), "");
+}
+
+static LLVMValueRef text_of(const Emitter *e, const char *text) {
+    return LLVMMetadataAsValue(e->unit->context, LLVMMDStringInContext2(e->unit->context, WITH_LENGTH(text)));
+}
+
+// Where loads are meant to stay under way across a barrier, its fences must not wait for global memory, and LLVM must
+// not move the uses of the loads above it.
+static void emit_barrier_fence(Emitter *e, LLVMAtomicOrdering ordering, const char *scope) {
+    LLVMValueRef fence = emit_fence(e, ordering, scope);
+    if (!e->kernel->info->keeps_loads_in_place) return;
+    metadata_set(e, fence, "mmra", REGISTERS(text_of(e, "amdgpu-synchronize-as"), text_of(e, "local")));
+    emit_intrinsic(e, "llvm.amdgcn.sched.barrier", REGISTERS(constant_i32(e, 0)));
 }
 
 // A barrier only makes threads wait for each other. It is the fences around it that order memory.
 static void emit_barrier(Emitter *e, const char *intrinsic, const char *scope) {
-    emit_fence(e, LLVMAtomicOrderingRelease, scope);
+    emit_barrier_fence(e, LLVMAtomicOrderingRelease, scope);
     emit_intrinsic(e, intrinsic, NO_REGISTERS);
-    emit_fence(e, LLVMAtomicOrderingAcquire, scope);
+    emit_barrier_fence(e, LLVMAtomicOrderingAcquire, scope);
 }
 
 static void synchronize(Emitter *e, Opcode opcode) {
@@ -112,6 +137,13 @@ static void synchronize(Emitter *e, Opcode opcode) {
         emit_barrier(e, "llvm.amdgcn.wave.barrier", "wavefront");
     else
         emit_fence(e, LLVMAtomicOrderingAcquireRelease, amd_backend.device_scope);
+}
+
+// A lane that leaves a loop waits until all of its wave have left. So if LLVM moved the work under a lock from a loop's
+// last turn to behind the loop, the lane with the lock would wait for those that want it. No path may go around this
+// barrier, which costs no instruction.
+static void end_turn(Emitter *e, const Op *loop) {
+    if (op_contains(loop, OP_FENCE)) emit_intrinsic(e, "llvm.amdgcn.wave.barrier", NO_REGISTERS);
 }
 
 // `ds_bpermute` takes the source lane as the address of a word.
@@ -127,73 +159,6 @@ static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) {
     return emit_intrinsic_for(e, "llvm.amdgcn.ballot", (LLVMTypeRef[]){votes, NULL}, REGISTERS(vote));
 }
 
-// ---- Scalars ----
-
-static LLVMValueRef scaled_if(Emitter *e, LLVMValueRef condition, LLVMValueRef x, double factor) {
-    LLVMValueRef one = LLVMConstReal(LLVMTypeOf(x), 1), other = LLVMConstReal(LLVMTypeOf(x), factor);
-    return LLVMBuildFMul(e->llvm, x, LLVMBuildSelect(e->llvm, condition, other, one, ""), "");
-}
-
-// `v_rsq_f32` flushes a subnormal, which `native_rsqrt` must keep.
-static LLVMValueRef reciprocal_root(Emitter *e, const Op *op) {
-    LLVMValueRef x = operand_of(e, op, 0);
-    if (float_is_never_small(op_operand(op, 0))) return emit_intrinsic(e, "llvm.amdgcn.rsq", REGISTERS(x));
-    LLVMValueRef is_small = LLVMBuildFCmp(e->llvm, LLVMRealOLT, x, LLVMConstReal(LLVMTypeOf(x), FLT_MIN), "");
-    LLVMValueRef root = emit_intrinsic(e, "llvm.amdgcn.rsq", REGISTERS(scaled_if(e, is_small, x, 0x1p24)));
-    return scaled_if(e, is_small, root, 0x1p12);
-}
-
-// Whether one access loads both, into an aligned pair of registers.
-static bool are_loaded_as_a_pair(const Value *low, const Value *high) {
-    return value_op(low, OP_LOAD) && low->op == high->op && low->place % 2 == 0 && high->place == low->place + 1;
-}
-
-// Whether a loop carries both, or they are the halves of one earlier pair.
-static bool are_kept_as_a_pair(LLVMValueRef low, LLVMValueRef high) {
-    if (LLVMIsAPHINode(low)) return LLVMIsAPHINode(high);
-    return LLVMIsAExtractElementInst(low) && LLVMIsAExtractElementInst(high) &&
-           LLVMGetOperand(low, 0) == LLVMGetOperand(high, 0);
-}
-
-// Whether `op` and the op before it add one number times a loaded pair to a pair of totals, as in a register tile.
-static bool completes_a_pair(const Emitter *e, const Op *op) {
-    const Op *first = op->previous;
-    if (!first || first->opcode != OP_FMA || value_scalar(op_result(op)) != F32) return false;
-    if (!are_kept_as_a_pair(operand_of(e, first, 2), operand_of(e, op, 2))) return false;
-    if (values_find(op->operands, op_result(first)) >= 0) return false;
-    for (int i = 0; i < 2; i++)
-        if (op_operand(first, i) == op_operand(op, i) &&
-            are_loaded_as_a_pair(op_operand(first, 1 - i), op_operand(op, 1 - i)))
-            return true;
-    return false;
-}
-
-// One `v_pk_fma_f32` stands for both ops, and leaves the first one's instruction dead. LLVM's vectoriser would find
-// these too, but it moves them below all the loads of a slab, whose values then spill.
-static LLVMValueRef multiply_add_pair(Emitter *e, const Op *op) {
-    LLVMValueRef pairs[3], low = constant_i32(e, 0), high = constant_i32(e, 1);
-    for (int i = 0; i < COUNT_OF(pairs); i++) {
-        pairs[i] = LLVMGetPoison(LLVMVectorType(register_type(e, F32), 2));
-        pairs[i] = LLVMBuildInsertElement(e->llvm, pairs[i], operand_of(e, op->previous, i), low, "");
-        pairs[i] = LLVMBuildInsertElement(e->llvm, pairs[i], operand_of(e, op, i), high, "");
-    }
-    LLVMValueRef sums = emit_intrinsic(e, "llvm.fma", (Registers){pairs, COUNT_OF(pairs)});
-    register_define(e, op_result(op->previous), LLVMBuildExtractElement(e->llvm, sums, low, ""));
-    return LLVMBuildExtractElement(e->llvm, sums, high, "");
-}
-
-static LLVMValueRef scalar(Emitter *e, const Op *op) {
-    static const char *const natives[OPCODE_COUNT] = {
-        [OP_NATIVE_EXP2] = "llvm.amdgcn.exp2",
-        [OP_NATIVE_LOG2] = "llvm.amdgcn.log",
-        [OP_NATIVE_RECIPROCAL] = "llvm.amdgcn.rcp",
-    };
-    if (op->opcode == OP_FMA && e->entry->target->has_float_pairs && completes_a_pair(e, op))
-        return multiply_add_pair(e, op);
-    if (op->opcode == OP_NATIVE_RSQRT) return reciprocal_root(e, op);
-    return natives[op->opcode] ? emit_intrinsic(e, natives[op->opcode], registers_of(e, op->operands)) : NULL;
-}
-
 const KernelBackend amd_backend = {
     .create_machine = create_machine,
     .assembly = assembly,
@@ -206,7 +171,9 @@ const KernelBackend amd_backend = {
     .block = block,
     .shared = gpu_shared,
     .synchronize = synchronize,
+    .end_turn = end_turn,
     .shuffle = shuffle,
     .ballot = ballot,
-    .scalar = scalar,
+    .tensor = amd_tensor,
+    .scalar = amd_scalar,
 };

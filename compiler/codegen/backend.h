@@ -24,6 +24,8 @@ struct KernelBackend {
 
     // A fence or either barrier.
     void (*synchronize)(Emitter *e, Opcode opcode);
+    // Comes at the end of each turn of a `loop`. May be NULL.
+    void (*end_turn)(Emitter *e, const Op *loop);
     // On i32. What an `amount` past the warp gives does not matter.
     LLVMValueRef (*shuffle)(Emitter *e, ShuffleKind kind, LLVMValueRef word, LLVMValueRef amount);
     LLVMValueRef (*ballot)(Emitter *e, LLVMValueRef vote);

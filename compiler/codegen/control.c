@@ -49,6 +49,7 @@ static void emit_loop(Emitter *e, const Op *op) {
     Loop loop = loop_begin(e, registers_of(e, op->operands));
     define_all(e, body->parameters, loop.carried);
     Registers yields = emit_region(e, body), next = registers_after_first(yields);
+    if (e->kernel && e->entry->backend->end_turn) e->entry->backend->end_turn(e, op);
     loop_end(e, loop, yields.items[0], next);
     define_all(e, op->results, next);
 }

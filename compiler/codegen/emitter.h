@@ -209,7 +209,7 @@ void emit_room(Emitter *e, const Op *op);          // `shared` or `local`
 void emit_shuffle(Emitter *e, const Op *op);
 void emit_tensor(Emitter *e, const Op *op);
 
-// ---- lines.c: source lines for PTX ----
+// ---- lines.c: source lines for a GPU's assembly ----
 
 void lines_start(Emitter *e);
 // Places the instructions that follow at the op at hand.

@@ -14,10 +14,9 @@ LLVMValueRef gpu_shared(Emitter *e, int bytes) {
     return room;
 }
 
-int gpu_resident_blocks(const Emitter *e) {
+int gpu_resident_blocks(const Emitter *e, int blocks) {
     const KernelDescriptor *descriptor = &e->kernel->descriptor;
     int64_t bytes = descriptor->shared_bytes + descriptor->dynamic_shared_bytes;
-    int blocks = e->kernel->info->resident_blocks;
     while (blocks > 1 && blocks * bytes > e->entry->target->processor_shared_bytes) blocks--;
     return blocks;
 }

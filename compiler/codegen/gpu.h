@@ -12,9 +12,9 @@ enum { GLOBAL_SPACE = 1, SHARED_SPACE = 3 }; // LLVM's address spaces, on both m
 // For KernelBackend's `shared`.
 LLVMValueRef gpu_shared(Emitter *e, int bytes);
 
-// The schedule's wish, but no more blocks than shared memory has room for: saving registers for those would be in vain.
-// The body must have been emitted.
-int gpu_resident_blocks(const Emitter *e);
+// That many `blocks`, but no more than shared memory has room for: saving registers for those would be in vain. The
+// body must have been emitted.
+int gpu_resident_blocks(const Emitter *e, int blocks);
 
 // The lane, as an i32, whose word a shuffle gives to this one.
 LLVMValueRef gpu_source_lane(Emitter *e, ShuffleKind kind, LLVMValueRef amount);

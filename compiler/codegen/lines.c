@@ -1,4 +1,4 @@
-// Just enough debugging information to give PTX its `.file` and `.loc` lines.
+// Just enough debugging information to give a GPU's assembly its `.file` and `.loc` lines.
 #include "codegen/emitter.h"
 #include <llvm-c/DebugInfo.h>
 

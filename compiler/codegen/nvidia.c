@@ -2,7 +2,7 @@
 #include "analysis/floats.h"
 #include "codegen/backend.h"
 #include "codegen/gpu.h"
-#include "codegen/ptx.h"
+#include "codegen/listing.h"
 #include "codegen/tensor.h"
 #include <math.h>
 
@@ -18,7 +18,7 @@ static Machine create_machine(const Target *target) {
 
 static Bytes assembly(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count) {
     const char *ptx = unit_compile(arena, unit, LLVMAssemblyFile).data;
-    return ptx_annotate(arena, tensor_raise_version(arena, ptx), entries, entry_count);
+    return listing_annotate(arena, tensor_raise_version(arena, ptx), "\t// .globl\t", entries, entry_count);
 }
 
 static bool device_code(Arena *arena, const Unit *unit, const EntryCode *entries, int entry_count, Bytes *code) {
@@ -34,8 +34,8 @@ static void kernel(Emitter *e, const Region *body) {
     attribute_add_text(e->function, "nvvm.reqntid", arena_format(e->arena, "%d", info->threads));
     lines_start(e);
     emit_kernel_body(e, body);
-    if (info->resident_blocks)
-        attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", gpu_resident_blocks(e)));
+    int blocks = gpu_resident_blocks(e, info->resident_blocks);
+    if (blocks) attribute_add_text(e->function, "nvvm.minctasm", arena_format(e->arena, "%d", blocks));
 }
 
 // ---- Threads ----

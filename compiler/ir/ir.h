@@ -59,7 +59,9 @@ typedef struct {
     int threads;         // in each block
     int resident_blocks; // how many should fit on a multiprocessor at once, or 0 for no wish
     bool needs_valid_input;
-    bool keeps_loads_in_place; // its loads run ahead of their use on purpose, so no back end may move them down
+    // Its loads run ahead of their use on purpose, so no back end may move them down. Its threads exchange values only
+    // through shared memory, so a barrier need not wait for those loads either.
+    bool keeps_loads_in_place;
 } KernelInfo;
 
 typedef struct {

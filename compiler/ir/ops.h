@@ -144,7 +144,7 @@
 //
 //   load(pointer, offset) => values..     The attribute is an Ordering. Several values are neighbours, and then
 //   store(pointer, offset, values..)      fill 2, 4, 8 or 16 bytes at a multiple of that width, in one access.
-//                                         Elements of one byte may then also go four to a u32, the first lowest.
+//                                         Elements of 1 or 2 bytes may then also be packed in u32s, the first lowest.
 #define MEMORY_OPS(X)                                                                                                  \
     X(LOAD, "load", 2, ANY, MEMORY)                                                                                    \
     X(STORE, "store", -1, ANY, MEMORY | EFFECT)

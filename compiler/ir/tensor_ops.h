@@ -1,5 +1,5 @@
-// The ops that feed and drive NVIDIA's tensor cores, as a part of ops.h. Each is one PTX instruction, named on the
-// right. They come from sm_80, and those from `group_fence` on need sm_90a.
+// The ops that feed and drive tensor cores, as a part of ops.h. Each is one instruction, named on the right. NVIDIA's
+// come from sm_80, and those from `group_fence` on need sm_90a. The last is for AMD's cards with 64 lanes.
 //
 // An `address` is a u32 that counts bytes of shared memory. A `pair` is a u32 that holds two f16 or two bf16, as the
 // attribute of a product says with a Halves. A `signal` is the address of an mbarrier.
@@ -23,6 +23,10 @@
 //   engine_fence()                                shows this thread's new signals to the copy engine
 //   map_fence(map)                                makes the copy engine read this tensor map afresh
 //   copy_box(address, map, column, row, signal)   swizzles, and fills with zeros past the edges       cp.async.bulk
+//
+//   wave_multiply(4 totals, 2 pairs, 2 pairs) => 4 totals                                             v_mfma
+//       16 x 16, and 16 deep. Lane L gives four values, from k = L / 16 * 4, of the left operand's row L % 16 and of
+//       the right one's column L % 16. Its totals are in that column, from row L / 16 * 4.
 #pragma once
 
 #define TENSOR_TRAITS (MEMORY | ON_DEVICE | EFFECT)
@@ -43,6 +47,7 @@
     X(SIGNAL_TEST, "signal_test", 2, ANY, TENSOR_TRAITS)                                                               \
     X(ENGINE_FENCE, "engine_fence", 0, ANY, TENSOR_TRAITS)                                                             \
     X(MAP_FENCE, "map_fence", 1, ANY, TENSOR_TRAITS)                                                                   \
-    X(COPY_BOX, "copy_box", 5, ANY, TENSOR_TRAITS)
+    X(COPY_BOX, "copy_box", 5, ANY, TENSOR_TRAITS)                                                                     \
+    X(WAVE_MULTIPLY, "wave_multiply", 8, ANY, TENSOR_TRAITS)
 
 enum { GROUP_TOTALS = 128 };

@@ -13,7 +13,7 @@ static const Signature signatures[OPCODE_COUNT] = {
     [OP_GROUP_FENCE] = {"", ""},     [OP_GROUP_MULTIPLY] = {"*dd", "*"}, [OP_GROUP_COMMIT] = {"", ""},
     [OP_GROUP_WAIT] = {"*", "*"},    [OP_SIGNAL_INIT] = {"ww", ""},      [OP_SIGNAL_ARRIVE] = {"w", ""},
     [OP_SIGNAL_EXPECT] = {"ww", ""}, [OP_SIGNAL_TEST] = {"ww", "w"},     [OP_ENGINE_FENCE] = {"", ""},
-    [OP_MAP_FENCE] = {"g", ""},      [OP_COPY_BOX] = {"wgwww", ""},
+    [OP_MAP_FENCE] = {"g", ""},      [OP_COPY_BOX] = {"wgwww", ""},      [OP_WAVE_MULTIPLY] = {"ffffwwww", "ffff"},
 };
 
 static bool fits_letter(const Value *value, char letter) {

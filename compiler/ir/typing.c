@@ -168,7 +168,7 @@ static const char *access_fault(const Op *op) {
             "it needs a pointer and an offset");
     Scalar scalar = value_scalar(op_operand(op, 0));
     Values written = values_from(op->operands, 2), moved = op->opcode == OP_STORE ? written : op->results;
-    if (scalar_bytes(scalar) == 1 && moved.count > 1 && is(moved.items[0], U32)) scalar = U32;
+    if (scalar_bytes(scalar) <= 2 && moved.count > 1 && is(moved.items[0], U32)) scalar = U32;
     REQUIRE(all_are(written, scalar) && all_are(op->results, scalar), "a value does not fit the pointer");
     REQUIRE((op->opcode == OP_STORE) == (op->results.count == 0), "it has the wrong number of results");
     int bytes = scalar_bytes(scalar) * moved.count;

@@ -31,6 +31,7 @@ typedef enum {
     TENSOR_ENGINE_FENCE,
     TENSOR_MAP_FENCE,
     TENSOR_COPY_BOX,
+    TENSOR_WAVE_MULTIPLY,
 } TensorInstruction;
 
 // The attribute of a product.

@@ -53,6 +53,7 @@ void tensor_perform(SimThread *view, uint32_t instruction, uint32_t attribute, S
     case TENSOR_ENGINE_FENCE: break; // the copy engine sees shared memory as threads do
     case TENSOR_MAP_FENCE: copy_fence_map(&step); break;
     case TENSOR_COPY_BOX: copy_box(&step); break;
+    case TENSOR_WAVE_MULTIPLY: product_of_wave(&step); break;
     }
 }
 

@@ -88,6 +88,7 @@ void copy_box(const Step *step);
 
 void product_load_matrices(const Step *step);
 void product_of_warp(const Step *step);
+void product_of_wave(const Step *step);
 void product_of_group(const Step *step);
 void product_wait(const Step *step);
 

@@ -1,4 +1,4 @@
-// `ldmatrix`, `mma.sync` and `wgmma`, with the layouts of the PTX manual.
+// `ldmatrix`, `mma.sync` and `wgmma`, with the layouts of the PTX manual, and AMD's `v_mfma`.
 //
 // A fragment is an 8 x 8 matrix across a warp: lane L holds two neighbours of row L / 4, from column L % 4 * 2. Totals
 // come as 16 x 8, of which a lane has that pair in the upper half and then in the lower one.
@@ -44,9 +44,10 @@ typedef uint32_t Fragments[FRAGMENT_WORDS];
 // Gives each lane's words.
 static Fragments *exchange(const Step *step, const uint32_t *words, int count) {
     Thread *thread = step->thread;
-    if (thread->warp->lanes != lanes_first(WARP_LANES))
+    int width = thread->grid->machine->lanes;
+    if (thread->warp->lanes != lanes_first(width))
         STEP_FAULT(step, "divergent matrix instruction: the block ends within this warp");
-    Fragments *lanes = step->block->fragments[thread->view.thread / WARP_LANES][thread->warp->round % 2];
+    Fragments *lanes = step->block->fragments[thread->view.thread / width][thread->warp->round % 2];
     memcpy(lanes[thread->lane], words, count * sizeof *words);
     meeting_of_matrices(thread, step->point);
     return lanes;
@@ -85,6 +86,27 @@ void product_of_warp(const Step *step) {
     }
     for (int i = 0; i < 4; i++)
         step->values[i] = bits_of(add_products(float_of(step->values[i]), left[i / 2], right[i % 2]));
+}
+
+// ---- Waves of 64 lanes ----
+
+// A row of the left operand or a column of the right one lies in every 16th lane, four values in each, from `word` on.
+static void read_line(const Step *step, Fragments *lanes, int line, int word, float *numbers) {
+    for (int k = 0; k < DEPTH; k++)
+        numbers[k] = widen(step->attribute, half_at(&lanes[k / 4 * 16 + line][word], k % 4));
+}
+
+// Total [i][j] is in register i % 4 of lane i / 4 * 16 + j.
+void product_of_wave(const Step *step) {
+    uint32_t own[4];
+    for (int i = 0; i < 4; i++) own[i] = (uint32_t)step->values[4 + i];
+    Fragments *lanes = exchange(step, own, 4);
+    float row[DEPTH], column[DEPTH];
+    read_line(step, lanes, step->thread->lane % 16, 2, column);
+    for (int i = 0; i < 4; i++) {
+        read_line(step, lanes, step->thread->lane / 16 * 4 + i, 0, row);
+        step->values[i] = bits_of(add_products(float_of(step->values[i]), row, column));
+    }
 }
 
 // ---- Groups of four warps ----

@@ -1,7 +1,8 @@
-#include "codegen/ptx.h"
+#include "codegen/listing.h"
 
 typedef struct {
     Arena *arena;
+    const char *opening;
     LIST(char) bytes;
 } Text;
 
@@ -26,7 +27,8 @@ static bool starts_with(const char *text, const char *start) { return strncmp(te
 
 // LLVM's notes to itself, and what it leaves of debugging information that it was not asked to write.
 static bool is_clutter(const char *line) {
-    static const char *const starts[] = {"\n", "//", "\t//", "$L__tmp", "$L__func_", "\t.section\t.debug_macinfo"};
+    static const char *const starts[] = {
+        "\n", "//", "\t//", "$L__tmp", "$L__func_", "\t.section\t.debug_macinfo", ".Ltmp", ".Lfunc_begin", "\t.cfi_"};
     for (int i = 0; i < COUNT_OF(starts); i++)
         if (starts_with(line, starts[i])) return true;
     return false;
@@ -49,23 +51,26 @@ static void append_code(Text *text, const char *line, const char *end) {
     }
 }
 
-// Copies `ptx` up to the kernel, adds the comment, and returns the rest.
-static const char *annotate_kernel(Text *text, const char *ptx, const KernelDescriptor *kernel, const char *summary) {
-    const char *marker = arena_format(text->arena, "\t// .globl\t%s\n", kernel->name), *found = strstr(ptx, marker);
-    if (!found) compiler_bug(NULL, "the PTX lacks the kernel `%s`", kernel->name);
-    append_code(text, ptx, found);
+// Copies `assembly` up to the kernel, adds the comment, and returns the rest.
+static const char *annotate_kernel(Text *text, const char *assembly, const KernelDescriptor *kernel,
+                                   const char *summary) {
+    const char *marker = arena_format(text->arena, "%s%s\n", text->opening, kernel->name),
+               *found = strstr(assembly, marker);
+    if (!found) compiler_bug(NULL, "the assembly lacks the kernel `%s`", kernel->name);
+    append_code(text, assembly, found);
     append(text, WITH_LENGTH("\n"));
     append_comment(text, arena_format(text->arena, "%s:%d", kernel->file, kernel->line));
     if (summary) append_comment(text, summary);
     return found;
 }
 
-Bytes ptx_annotate(Arena *arena, const char *ptx, const EntryCode *entries, int entry_count) {
-    Text text = {arena};
+Bytes listing_annotate(Arena *arena, const char *assembly, const char *opening, const EntryCode *entries,
+                       int entry_count) {
+    Text text = {arena, opening};
     append_comment(&text, "Made by gpkc " GPK_VERSION);
     for (const EntryCode *entry = entries; entry < entries + entry_count; entry++)
         for (int i = 0; i < entry->kernels.count; i++)
-            ptx = annotate_kernel(&text, ptx, &entry->kernels.items[i], entry->summaries.items[i]);
-    append_code(&text, ptx, ptx + strlen(ptx));
+            assembly = annotate_kernel(&text, assembly, &entry->kernels.items[i], entry->summaries.items[i]);
+    append_code(&text, assembly, assembly + strlen(assembly));
     return (Bytes){text.bytes.items, text.bytes.count};
 }
