@@ -24,6 +24,7 @@ static const FormInfo forms[] = {
     {"look-back"},
     {"mma", "there are more than 128 columns, and the device gives a block 144 KiB of shared memory"},
     {"narrow-mma"},
+    {"mfma"},
     {"large-tile"},
     {"medium-tile"},
     {"small-tile"},

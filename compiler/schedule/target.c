@@ -52,6 +52,7 @@ static const struct {
 static bool find_amd_card(const char *name, Target *target) {
     for (int i = 0; i < COUNT_OF(amd_cards); i++) {
         if (strcmp(name, amd_cards[i].name) != 0) continue;
+        bool is_cdna = amd_cards[i].lanes == 64;
         *target = (Target){
             .name = name,
             .backend = BACKEND_AMD,
@@ -62,7 +63,8 @@ static bool find_amd_card(const char *name, Target *target) {
             .shared_bytes = 64 * 1024,
             .widest_access = 16,
             .has_native_functions = true,
-            .has_float_pairs = amd_cards[i].lanes == 64,
+            .has_float_pairs = is_cdna,
+            .has_wave_products = is_cdna,
         };
         return true;
     }

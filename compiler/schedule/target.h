@@ -17,7 +17,8 @@ typedef struct {
     bool has_native_functions;  // the native ops
     bool has_float_pairs;       // one instruction does two multiply-adds of f32
     bool has_warp_products;     // the first part of TENSOR_OPS
-    bool has_warp_groups;       // the rest
+    bool has_warp_groups;       // the second
+    bool has_wave_products;     // the third
 } Target;
 
 // Fills `target` and returns true if there is one of this name. `name` is kept.

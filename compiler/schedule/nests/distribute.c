@@ -157,7 +157,7 @@ static Values for_contraction(Nest *nest, const Contraction *contraction) {
     Value *rows = count_of(nest, contraction->rows), *columns = count_of(nest, contraction->columns);
     nest->cut = cut_for_tiles(nest, over_rounded_up(b, nest->count, number(b, SMALL_TILE)), 1, ROWS_TILED_PARTS);
     Value *is_wide = at_most(b, number(b, THINNEST), least(b, rows, columns));
-    if (tensor_suits(nest->distributor->target, contraction))
+    if (tensor_suits(nest->distributor->target, nest->distributor->options, contraction))
         is_wide = both(b, is_wide, at_most(b, number(b, FEWEST_TENSOR_RESULTS), times(b, rows, columns)));
     if (contraction->across) // its blocks only divide the rows
         is_wide = both(b, is_wide,

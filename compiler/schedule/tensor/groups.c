@@ -146,7 +146,7 @@ static void consume(const Block *block, Value *tile, Value *first_use) {
 
     Corner corner = tile_corner(b, block->product, COLUMNS, tile);
     corner.row = plus(b, corner.row, scaled(b, warp_number(k), WARP_ROWS));
-    patch_store(k, block->product, (Patch){corner, 1, FRAGMENTS, totals});
+    patch_store(k, block->product, (Patch){corner, NVIDIA_FRAGMENT, 1, FRAGMENTS, totals});
 }
 
 // ---- The launch ----

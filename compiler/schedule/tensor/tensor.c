@@ -27,8 +27,13 @@ static bool is_sum_of_products(const Contraction *c) {
            value_op(reduce->regions[0]->yields.items[0], OP_MULTIPLY) == c->mixed.items[0];
 }
 
-bool tensor_suits(const Target *target, const Contraction *c) {
-    if (!target->has_warp_products || c->across || !is_sum_of_products(c)) return false;
+// No card has confirmed the layout of `wave_multiply`, so it is used only on request.
+static bool has_products(const Target *target, const PassOptions *options) {
+    return target->has_warp_products || (target->has_wave_products && form_is_forced(options, "mfma"));
+}
+
+bool tensor_suits(const Target *target, const PassOptions *options, const Contraction *c) {
+    if (!has_products(target, options) || c->across || !is_sum_of_products(c)) return false;
     LIST_EACH (item, c->map->regions[0]->yields)
         if (value_is_array(item)) return false;
     LIST_EACH (size, op_space(c->reduce))
@@ -61,17 +66,26 @@ static Value *is_within_limits(Builder *b, const Product *product) {
     return both(b, fits, is_not(b, product_of(b, VALUES(product->batches, product->rows, product->columns)), 0));
 }
 
+static void launch_products(Host *host, const Product *product) {
+    bool wants_warps =
+        product->is_in_parts || form_is_forced(host->options, "mma") || form_is_forced(host->options, "narrow-mma");
+    if (host->target->has_wave_products)
+        launch_wave_products(host, product);
+    else if (host->target->has_warp_groups && !wants_warps)
+        launch_group_products(host, product);
+    else
+        launch_warp_products(host, product);
+}
+
 bool schedule_tensor(Host *host, const Contraction *c) {
-    if (!tensor_suits(host->target, c)) return false;
+    if (!tensor_suits(host->target, host->options, c)) return false;
     Builder *b = host->b;
     Product product = measure(host, c);
-    bool wants_warps =
-        product.is_in_parts || form_is_forced(host->options, "mma") || form_is_forced(host->options, "narrow-mma");
     when(b, value_noted(is_within_limits(b, &product),
                         "there are results, and the matrices have fewer than 2^31 rows and columns"));
     product.left = operand_left(host, &product);
     product.right = operand_right(host, &product);
-    (host->target->has_warp_groups && !wants_warps ? launch_group_products : launch_warp_products)(host, &product);
+    launch_products(host, &product);
     host_release(host, VALUES(product.left.buffer, product.right.buffer));
     otherwise(b);
     schedule_general_map(host, c->map);

@@ -4,15 +4,17 @@
 //   operand.c  makes each operand a matrix that the copies can take
 //   warps.c    the kernel for sm_80 and later, with `cp.async` and `mma.sync`
 //   groups.c   the kernel for Hopper, with the copy engine and `wgmma`
-//   tile.c     what both share: the order of the tiles, and storing one
+//   waves.c    the kernel for AMD's matrix cores, with `v_mfma`
+//   tile.c     what they share: the order of the tiles, and storing one
 //
-// Shared memory holds a ring of stages. A stage is made of lines of 128 bytes: one for each row of the tile, with 64
-// values of k, and then panels of 64 columns, with a line for each k. Chunk c of line r lies at chunk c ^ r % 8.
+// On NVIDIA's cards, shared memory holds a ring of stages. A stage is made of lines of 128 bytes: one for each row of
+// the tile, with 64 values of k, and then panels of 64 columns, with a line for each k. Chunk c of line r lies at chunk
+// c ^ r % 8.
 #pragma once
 #include "core/tensor_abi.h"
 #include "schedule/kit/tiles.h"
 
-bool tensor_suits(const Target *target, const Contraction *contraction);
+bool tensor_suits(const Target *target, const PassOptions *options, const Contraction *contraction);
 // Tests that first.
 bool schedule_tensor(Host *host, const Contraction *contraction);
 
@@ -56,10 +58,11 @@ typedef struct {
 Operand operand_left(Host *host, const Product *product);
 Operand operand_right(Host *host, const Product *product);
 
-// ---- warps.c and groups.c ----
+// ---- warps.c, groups.c and waves.c ----
 
 void launch_warp_products(Host *host, const Product *product);
 void launch_group_products(Host *host, const Product *product);
+void launch_wave_products(Host *host, const Product *product);
 
 // ---- tile.c ----
 
@@ -74,6 +77,9 @@ static inline Value *modulo_by(Builder *b, Value *x, int64_t divisor) { return m
 void tensor_do(Builder *b, Opcode opcode, int attribute, Values operands);
 Values tensor_get(Builder *b, Opcode opcode, int attribute, Values operands, Scalar scalar, int count);
 
+// The address of a chunk within a stage, in bytes.
+Value *swizzled(Builder *b, Value *line, Value *chunk);
+
 typedef struct {
     Value *batch, *row, *column;
 } Corner;
@@ -83,9 +89,18 @@ Corner tile_corner(Builder *b, const Product *product, int tile_columns, Value *
 // How many stages a tile goes through; at least one.
 Value *tile_stages(Builder *b, const Product *product);
 
-// A warp's totals: `down` by `across` fragments of 16 x 8, row by row, of which each lane has four values.
+// The part of a product of which each lane of a warp has four totals: `run` neighbours in a row, and as many more runs
+// further down as it takes.
+typedef struct {
+    int rows, columns, run;
+} Fragment;
+
+#define NVIDIA_FRAGMENT ((Fragment){16, 8, 2})
+
+// A warp's totals: `down` by `across` fragments, row by row.
 typedef struct {
     Corner corner;
+    Fragment fragment;
     int down, across;
     Values totals;
 } Patch;

@@ -4,8 +4,6 @@
 
 enum {
     BAND = 8, // rows of tiles that go through the columns together, so that the cache holds both operands
-    FRAGMENT_ROWS = 16,
-    FRAGMENT_COLUMNS = 8,
     FRAGMENT_TOTALS = 4,
     FRAGMENTS_AT_ONCE = 4,
     UNROLLED_WEIGHT = 12, // of all around the reduce, up to which each total gets its own copy
@@ -20,6 +18,11 @@ Values tensor_get(Builder *b, Opcode opcode, int attribute, Values operands, Sca
     Type *types = ARENA_ARRAY(b->function->arena, Type, count);
     for (int i = 0; i < count; i++) types[i] = type_scalar(scalar);
     return build_op(b, (OpParts){opcode, operands, types, count, (uint64_t)attribute});
+}
+
+Value *swizzled(Builder *b, Value *line, Value *chunk) {
+    return plus(b, scaled(b, line, LINE_BYTES),
+                scaled(b, build_binary(b, OP_XOR, chunk, modulo_by(b, line, LINE_CHUNKS)), CHUNK_BYTES));
 }
 
 // ---- The order of the tiles ----
@@ -58,6 +61,7 @@ Values patch_zeros(Builder *b, int fragments) {
 typedef struct {
     Kernel *k;
     const Product *product;
+    Fragment shape;
     int across;
     Value *row, *column; // of this lane's first total
 } Storer;
@@ -65,8 +69,11 @@ typedef struct {
 // Of total `i` of a fragment.
 static Corner position_of(const Storer *storer, Value *fragment, int i) {
     Builder *b = storer->k->b;
-    Value *down = shifted(b, scaled(b, over_by(b, fragment, storer->across), FRAGMENT_ROWS), i / 2 * FRAGMENT_ROWS / 2);
-    Value *along = shifted(b, scaled(b, modulo_by(b, fragment, storer->across), FRAGMENT_COLUMNS), i % 2);
+    Fragment shape = storer->shape;
+    int runs = FRAGMENT_TOTALS / shape.run;
+    Value *down =
+        shifted(b, scaled(b, over_by(b, fragment, storer->across), shape.rows), i / shape.run * shape.rows / runs);
+    Value *along = shifted(b, scaled(b, modulo_by(b, fragment, storer->across), shape.columns), i % shape.run);
     return (Corner){NULL, plus(b, storer->row, down), plus(b, storer->column, along)};
 }
 
@@ -86,25 +93,30 @@ static Values items_at(const Storer *storer, Values indices, Value *total) {
     return items;
 }
 
-// Stores the items of `count` neighbouring totals, each result in one access.
+// Stores the items of `count` neighbouring totals, each result in as few accesses as can be.
 static void store_run(const Storer *storer, Value *fragment, int first, int count, Value **totals) {
     Kernel *k = storer->k;
     const Op *map = storer->product->contraction->map;
-    Values items[2], indices[2];
+    Values items[FRAGMENT_TOTALS], indices[FRAGMENT_TOTALS];
     for (int i = 0; i < count; i++) {
         indices[i] = indices_of(storer, position_of(storer, fragment, first + i));
         items[i] = items_at(storer, indices[i], totals[first + i]);
     }
     LIST_EACH (result, map->results) {
         Place at = place_within(k, place_of_result(k, result), kernel_values(k, op_space(map)), indices[0]);
-        Values operands = VALUES(at.pointer, at.offset);
-        for (int i = 0; i < count; i++) LIST_PUSH(k->arena, operands, items[i].items[result->place]);
-        build_op(k->b, (OpParts){OP_STORE, operands});
+        int widest = k->host->target->widest_access / scalar_bytes(value_scalar(result));
+        for (int start = 0; start < count; start += widest) {
+            Values operands = VALUES(at.pointer, shifted(k->b, at.offset, start));
+            for (int i = start; i < count && i < start + widest; i++)
+                LIST_PUSH(k->arena, operands, items[i].items[result->place]);
+            build_op(k->b, (OpParts){OP_STORE, operands});
+        }
     }
 }
 
-static void store_pairs(const Storer *storer, Value *fragment, Value **totals) {
-    for (int i = 0; i < FRAGMENT_TOTALS; i += 2) store_run(storer, fragment, i, 2, totals);
+static void store_runs(const Storer *storer, Value *fragment, Value **totals) {
+    for (int i = 0; i < FRAGMENT_TOTALS; i += storer->shape.run)
+        store_run(storer, fragment, i, storer->shape.run, totals);
 }
 
 static void store_guarded(const Storer *storer, Value *fragment, Value **totals) {
@@ -131,15 +143,16 @@ static void each_fragment(const Storer *storer, Values totals, int at_once, Frag
                   values_join(storer->k->arena, values_from(totals, taken), values_from(totals, totals.count - taken)));
 }
 
-// Whether the whole patch is inside, and neighbouring columns are aligned pairs in memory.
+// Whether the whole patch is inside, and neighbouring columns are aligned runs in memory.
 static Value *is_plain(Kernel *k, const Product *product, Patch patch) {
     Builder *b = k->b;
     const Contraction *c = product->contraction;
     const Value *last = c->columns.items[c->columns.count - 1];
     if (last->place != op_space(c->map).count - 1) return build_bool(b, false);
-    return both(b, is(b, modulo_by(b, kernel_scalar(k, index_size(last)), 2), 0),
-                both(b, at_most(b, shifted(b, patch.corner.row, patch.down * FRAGMENT_ROWS), product->rows),
-                     at_most(b, shifted(b, patch.corner.column, patch.across * FRAGMENT_COLUMNS), product->columns)));
+    return both(
+        b, is(b, modulo_by(b, kernel_scalar(k, index_size(last)), patch.fragment.run), 0),
+        both(b, at_most(b, shifted(b, patch.corner.row, patch.down * patch.fragment.rows), product->rows),
+             at_most(b, shifted(b, patch.corner.column, patch.across * patch.fragment.columns), product->columns)));
 }
 
 void patch_store(Kernel *k, const Product *product, Patch patch) {
@@ -147,16 +160,18 @@ void patch_store(Kernel *k, const Product *product, Patch patch) {
     const Contraction *c = product->contraction;
     // Added as u32, the lane's share cannot be split off each address and kept in registers through the products.
     Value *lane = as_word(b, lane_number(k));
-    Value *row = plus(b, as_word(b, patch.corner.row), over_by(b, lane, 4));
-    Value *column = plus(b, as_word(b, patch.corner.column), scaled(b, modulo_by(b, lane, 4), 2));
-    Storer storer = {k, product, patch.across, as_size(b, row), as_size(b, column)};
+    int in_a_row = patch.fragment.columns / patch.fragment.run;
+    Value *row = plus(b, as_word(b, patch.corner.row), over_by(b, lane, in_a_row));
+    Value *column =
+        plus(b, as_word(b, patch.corner.column), scaled(b, modulo_by(b, lane, in_a_row), patch.fragment.run));
+    Storer storer = {k, product, patch.fragment, patch.across, as_size(b, row), as_size(b, column)};
     int weight = op_size(c->map) - op_size(c->reduce), in_a_loop = weight > ROLLED_WEIGHT ? 1 : FRAGMENTS_AT_ONCE;
     // A division is a call on its rare path, and all the totals beside many of those would spill.
     bool is_light =
         weight <= UNROLLED_WEIGHT && !op_contains(c->map, OP_DIVIDE) && c->rows.count == 1 && c->columns.count == 1;
     bind_position(k, c->batch, patch.corner.batch);
     when(b, is_plain(k, product, patch));
-    each_fragment(&storer, patch.totals, is_light ? patch.down * patch.across : in_a_loop, store_pairs);
+    each_fragment(&storer, patch.totals, is_light ? patch.down * patch.across : in_a_loop, store_runs);
     otherwise(b);
     each_fragment(&storer, patch.totals, in_a_loop, store_guarded);
     end_when(b);

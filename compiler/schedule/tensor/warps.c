@@ -14,11 +14,6 @@ typedef struct {
 
 static int squares_across(const Block *block) { return block->columns / WARPS_ACROSS / SQUARE; }
 
-static Value *swizzled(Builder *b, Value *line, Value *chunk) {
-    return plus(b, scaled(b, line, LINE_BYTES),
-                scaled(b, build_binary(b, OP_XOR, chunk, modulo_by(b, line, LINE_CHUNKS)), CHUNK_BYTES));
-}
-
 // For a chunk that counts across all panels.
 static Value *in_panels(Builder *b, Value *line, Value *chunk) {
     return plus(b, shifted(b, scaled(b, over_by(b, chunk, LINE_CHUNKS), PANEL_BYTES), PANELS_START),
@@ -185,7 +180,7 @@ static void launch(Host *host, const Product *product, int columns) {
     Values totals = compute_totals(&block);
     Corner own = {block.corner.batch, plus(b, block.corner.row, as_size(b, block.warp_row)),
                   plus(b, block.corner.column, as_size(b, block.warp_column))};
-    patch_store(k, product, (Patch){own, DOWN, 2 * squares_across(&block), totals});
+    patch_store(k, product, (Patch){own, NVIDIA_FRAGMENT, DOWN, 2 * squares_across(&block), totals});
     kernel_close(k);
 }
 

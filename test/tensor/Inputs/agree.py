@@ -3,6 +3,7 @@
     agree.py ENTRY FORMS SIZES...
 
 FORMS are for --force, with commas between. Each of SIZES is like 129x257x65, in the order of the case's parameters.
+The form `mfma` runs on sim64, and all others on sim and any NVIDIA GPU.
 Operands are small integers, so that every order of summing gives the same bits.
 """
 
@@ -77,12 +78,11 @@ def attention(heads: int, n: int, d: int) -> Case:
     return [q, k, v], [weights @ v / weights.sum(-1, keepdims=True)], 4e-3
 
 
-def compile_entry(entry: str, flags: list[str], module: Path) -> Path:
+def compile_entry(entry: str, targets: str, flags: list[str], module: Path) -> Path:
     """Leaves the other entries out, which would take longer than the runs."""
     entries = "\n".join(path.read_text() for path in sorted(HERE.glob("*.gpk"))).split("entry ")
     source = module.with_suffix(".gpk")
     source.write_text("entry " + next(text for text in entries if text.startswith(f"{entry}(")))
-    targets = "sim,sm_80,sm_90a" if "cuda" in os.environ["GPK_TEST_DEVICES"] else "sim"
     subprocess.run(["gpkc", source, "--target", targets, "-o", module, *flags], check=True)
     return module
 
@@ -105,17 +105,22 @@ def check(module: Path, device: str, case: Case, label: str) -> None:
 
 def main() -> None:
     entry, forms, *all_sizes = sys.argv[1:]
-    devices = [device for device in os.environ["GPK_TEST_DEVICES"].split() if device != "cpu"]
+    if "mfma" in forms.split(","):
+        devices, targets = ["sim64"], "sim64"
+    elif "cuda" in os.environ["GPK_TEST_DEVICES"]:
+        devices, targets = ["sim", "cuda"], "sim,sm_80,sm_90a"
+    else:
+        devices, targets = ["sim"], "sim"
     with tempfile.TemporaryDirectory() as name, np.errstate(invalid="ignore"):
         forced = [word for form in f"tiles,{forms}".split(",") for word in ("--force", form)]
-        tiled = compile_entry(entry, forced, Path(name, "tiled.gpkm"))
-        untiled = compile_entry(entry, ["--no-tile"], Path(name, "untiled.gpkm"))
+        tiled = compile_entry(entry, targets, forced, Path(name, "tiled.gpkm"))
+        untiled = compile_entry(entry, targets, ["--no-tile"], Path(name, "untiled.gpkm"))
         for sizes in all_sizes:
             case = globals()[entry](*map(int, sizes.split("x")))
             for device in devices:
                 check(tiled, device, case, f"{sizes} on {device}")
             if sizes == all_sizes[0]:
-                check(untiled, "sim", case, f"{sizes} with --no-tile")
+                check(untiled, devices[0], case, f"{sizes} with --no-tile")
 
 
 main()
