@@ -13,6 +13,7 @@ endif()
 
 option(GPK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 if(GPK_SANITIZE)
+    add_compile_options(-O1 -g1) # enough for a report's lines, and much quicker to build
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()

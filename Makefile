@@ -1,5 +1,5 @@
 # The short way in. Plain CMake works too: cmake -G Ninja -B build && cmake --build build
-.PHONY: build demo test sanitize bench lint packages clean
+.PHONY: build demo test sanitize sanitize-sample bench lint packages clean
 
 build: packages
 	cmake -G Ninja -B build --log-level=WARNING
@@ -15,6 +15,10 @@ test: build
 sanitize: packages
 	cmake -G Ninja -B build-sanitize --log-level=WARNING -DGPK_SANITIZE=ON
 	cmake --build build-sanitize --target check
+
+# Those without the slowest, in about a third of the time.
+sanitize-sample:
+	LIT_FILTER_OUT=":: ($$(grep -v '^#' test/unsanitized.txt | paste -s -d '|'))" $(MAKE) sanitize
 
 # Options go in ARGS, as in: make bench ARGS="saxpy dot --peers c"
 # PYTHON names an interpreter that has its own peers, such as a GPU's; without it, the CPU's are installed.
