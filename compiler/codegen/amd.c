@@ -60,15 +60,39 @@ static void prepare_unit(Emitter *e) {
 
 // Unless it is told that the memory is the card's own, and that a sum may flush subnormals, LLVM turns many an atomic
 // into a loop of compare-and-swap.
-static void allow_hardware_atomics(Emitter *e) {
+static void allow_hardware_atomic(Emitter *e, LLVMValueRef atomic) {
+    metadata_set(e, atomic, "amdgpu.no.fine.grained.memory", NO_REGISTERS);
+    if (LLVMTypeOf(atomic) == register_type(e, F32))
+        metadata_set(e, atomic, "amdgpu.ignore.denormal.mode", NO_REGISTERS);
+}
+
+// The one instruction that takes the result of some arithmetic, if that can move there. Else NULL.
+static LLVMValueRef only_user(LLVMValueRef instruction) {
+    LLVMUseRef use = LLVMGetFirstUse(instruction);
+    bool is_arithmetic = LLVMIsACastInst(instruction) || LLVMIsABinaryOperator(instruction);
+    return is_arithmetic && use && !LLVMGetNextUse(use) && !LLVMIsAPHINode(LLVMGetUser(use)) ? LLVMGetUser(use) : NULL;
+}
+
+// Work on a value that is loaded ahead, such as widening it, would wait for the load on this side of the barrier.
+static void postpone_arithmetic(Emitter *e, LLVMValueRef fence) {
+    for (LLVMValueRef at = LLVMGetPreviousInstruction(fence), earlier; at && !LLVMIsAFenceInst(at); at = earlier) {
+        earlier = LLVMGetPreviousInstruction(at);
+        if (!only_user(at)) continue;
+        LLVMPositionBuilderBefore(e->llvm, only_user(at));
+        LLVMInstructionRemoveFromParent(at);
+        LLVMInsertIntoBuilder(e->llvm, at);
+    }
+}
+
+static void revise_body(Emitter *e) {
+    LLVMBasicBlockRef end = LLVMGetInsertBlock(e->llvm);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(e->function); block; block = LLVMGetNextBasicBlock(block)) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-            if (!LLVMIsAAtomicRMWInst(at)) continue;
-            metadata_set(e, at, "amdgpu.no.fine.grained.memory", NO_REGISTERS);
-            if (LLVMTypeOf(at) == register_type(e, F32))
-                metadata_set(e, at, "amdgpu.ignore.denormal.mode", NO_REGISTERS);
+            if (LLVMIsAAtomicRMWInst(at)) allow_hardware_atomic(e, at);
+            if (LLVMIsAFenceInst(at) && e->kernel->info->keeps_loads_in_place) postpone_arithmetic(e, at);
         }
     }
+    LLVMPositionBuilderAtEnd(e->llvm, end);
 }
 
 // How many waves share a SIMD decides how many registers each may have. One alone would wait out every load.
@@ -91,7 +115,7 @@ static void kernel(Emitter *e, const Region *body) {
     attribute_add_text(e->function, "uniform-work-group-size", "true");
     lines_start(e);
     emit_kernel_body(e, body);
-    allow_hardware_atomics(e);
+    revise_body(e);
     if (e->kernel->info->resident_blocks) ask_for_waves(e);
 }
 

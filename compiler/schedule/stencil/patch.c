@@ -1,7 +1,7 @@
 // The kernel of a pass: a block finds its patch, loads it, steps it, and stores the part that it owns.
 #include "schedule/stencil/stencil.h"
 
-enum { RESIDENT_BLOCKS = 2, WEIGHT_OF_TWO_COPIES = 800 }; // of a step, up to which inner patches get their own loop
+enum { RESIDENT_THREADS = 512, WEIGHT_OF_TWO_COPIES = 800 }; // of a step, up to which inner patches get their own loop
 
 // Along one axis. On one that wraps, these may lie outside the array.
 typedef struct {
@@ -286,9 +286,8 @@ void stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, 
     Values space = host_scalars(host, stencil->space), grid = {0};
     for (int axis = 0; axis < tiling->rank; axis++)
         LIST_PUSH(host->arena, grid, count_patches(b, tiling, axis, space.items[axis]));
-    Launch launch = {"stencil",           summary_of(host->arena, tiling),
-                     product_of(b, grid), tiling->threads,
-                     RESIDENT_BLOCKS,     .cooperates = true};
+    Launch launch = {"stencil",       summary_of(host->arena, tiling),    product_of(b, grid),
+                     tiling->threads, RESIDENT_THREADS / tiling->threads, .cooperates = true};
     Kernel *k = kernel_open(host, NULL, launch);
     Pass pass = {{k, tiling}, b, tiling, tiling->rank - 1};
     admit_captures(k, stencil->loop);

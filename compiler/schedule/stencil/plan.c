@@ -5,7 +5,7 @@
 #include "analysis/work.h"
 
 enum {
-    THREADS = 256,
+    WARPS = 8,                // each of which spans a patch along its last axis
     BRICK_REGISTERS = 64,     // of the 128 that let two blocks share a multiprocessor
     MOST_ROWS_IN_PLANES = 12, // in three dimensions, where a whole old plane stays live
     FEWEST_WORDS = 8,
@@ -187,7 +187,7 @@ const char *stencil_plan(const Stencil *stencil, const PassOptions *options, con
     *tiling = (Tiling){
         .stencil = stencil,
         .rank = stencil->space.count,
-        .threads = THREADS,
+        .threads = WARPS * target->lanes,
         .pack = ranges == BYTES_NEVER ? 1 : 4,
         .weight = 1,
         .peels = ranges == BYTES_AFTER_A_TURN,

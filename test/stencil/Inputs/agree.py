@@ -2,10 +2,12 @@
 
 `@` in an ARG stands for a shape, and the count of steps follows the last. Both come from what `--explain` says of the
 patch: sizes lie on both sides of each point where a patch is added or begins to fit, and steps around a pass's depth.
+The simulator is sim64 if GPK_DEVICE says so, and else sim.
 """
 
 import json
 import math
+import os
 import re
 import subprocess
 import sys
@@ -14,6 +16,7 @@ from pathlib import Path
 SIMULATED_UPDATES = 150_000  # past which the steps one at a time run on the CPU, to save time
 
 source, temporary, *arguments = sys.argv[1:]
+simulator = "sim64" if os.environ.get("GPK_DEVICE") == "sim64" else "sim"
 
 
 def output(*command):
@@ -28,7 +31,7 @@ def sizes(text):
 
 def invoke(command, module, shape, steps, *options):
     given = [argument.replace("@", "x".join(map(str, shape))) for argument in arguments]
-    device = "cpu" if module == "plain" and math.prod(shape) * steps > SIMULATED_UPDATES else "sim"
+    device = "cpu" if module == "plain" and math.prod(shape) * steps > SIMULATED_UPDATES else simulator
     return output("gpk", command, f"{temporary}.{module}.gpkm", "--device", device, *given, str(steps), *options)
 
 
@@ -38,7 +41,7 @@ def results(module, shape, steps):
     return [file.read_bytes() for file in files]
 
 
-compiler = ["gpkc", source, "--target", "sim", "--force", "tiles", "-o"]
+compiler = ["gpkc", source, "--target", simulator, "--force", "tiles", "-o"]
 account = output(*compiler, f"{temporary}.tiled.gpkm", "--explain")
 output(*compiler, f"{temporary}.plain.gpkm", "--no-tile", "--target", "cpu")
 tiling = re.search(r"(\d+) steps a pass: a block steps (.*) cells and stores (.*), and a thread.*", account)
