@@ -63,7 +63,7 @@ typedef struct {
 
 // One entry, compiled for one target.
 typedef struct {
-    Bytes device_code; // PTX without its NUL; empty where the kernels are in the host program
+    Bytes device_code; // PTX without its NUL, or a code object; empty where the kernels are in the host program
     KernelDescriptor *kernels;
     SiteDescriptor *sites;
     int kernel_count, site_count;
