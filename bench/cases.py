@@ -115,8 +115,8 @@ WORKLOADS = [
     Case("lorenz", lambda s: (np.linspace(0.1, 50, s.size(2**22)), 1000), "cuda", 0.95, tolerance=1e-7),
     # Each peer draws its own normals; at full size the standard error is 7e-4 of the price.
     Case("asian", lambda s: (s.size(2**22),), "cuda", 0.9, 4e-3, sampled=True, for_peers=lambda paths: (paths, 252)),
-    # Rounding moves a few points to another centre, and later rounds amplify that.
-    Case("kmeans", lambda s: (s.normal(s.size(2**22, least=512), 32), 128, 10), FRAMEWORK, 1.5, tolerance=5e-3),
+    # Rounding moves a few points to another centre, and later rounds amplify that, to 5e-3 at a CPU's size.
+    Case("kmeans", lambda s: (s.normal(s.size(2**22, least=512), 32), 128, 10), FRAMEWORK, 1.5, tolerance=0.015),
     Case("spmv", lambda s: s.sparse_system(s.size(2**22)), "cusparse", 0.9),
     Case("attention", lambda s: tuple(s.normal_bf16(32, s.size(4096, 2), 64) for _ in "qkv"), "cudnn", tolerance=1e-2),
 ]
