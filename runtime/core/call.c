@@ -81,6 +81,12 @@ static gpk_error *take_results(gpk_function *function, gpk_array **results) {
 
 // ---- Running ----
 
+static void run_host_program(void *context) {
+    Call *call = context;
+    gpk_function *function = call->function;
+    call->has_succeeded = function->run(&host_table, call, function->argument_slots, function->result_slots) == 0;
+}
+
 static gpk_error *run(Call *call) {
     gpk_function *function = call->function;
     gpk_device *device = call->device;
@@ -88,10 +94,12 @@ static gpk_error *run(Call *call) {
     if (call->options.milliseconds) TRY(device->kind->start_timer(device->state, TIMER_CALL));
 
     function->reports.is_stale = true;
-    int32_t failed = function->run(&host_table, call, function->argument_slots, function->result_slots);
+    interrupt_run(&device->interruption, run_host_program, call);
     // Work that was held back came before whatever ended the host program.
     TRY(error_first(device->kind->flush(device->state), call->error));
-    if (failed) return function_fault(function, "failed without saying why");
+    if (!call->has_succeeded)
+        return error_first(interrupt_check(&device->interruption),
+                           function_fault(function, "failed without saying why"));
 
     // The timer stops first, so that it measures the work and not the wait for it.
     if (call->options.milliseconds)
@@ -129,7 +137,10 @@ gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int arg
     Call call = {function, function->device};
     for (int i = 0; i < result_count; i++) results[i] = NULL;
     TRY(read_options(options, &call.options));
-    gpk_error *error = perform(&call, arguments, argument_count, results, result_count);
+    Interruption *interruption = &call.device->interruption;
+    interrupt_begin_call(interruption, function->code);
+    gpk_error *error =
+        interrupt_end_call(interruption, perform(&call, arguments, argument_count, results, result_count));
     holdings_clear(&function->holdings);
     if (call.options.profile) *call.options.profile = error ? NULL : call.profile;
     if (!error) return NULL;

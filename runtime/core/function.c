@@ -42,6 +42,7 @@ static gpk_error *load_code(gpk_function *function) {
     snprintf(symbol, sizeof symbol, "gpk_entry_%d", entry->index);
     function->run = (HostEntry *)dlsym(program->host_program, symbol);
     if (!function->run) return function_fault(function, "is not in the host program");
+    function->code = interrupt_find_code((const void *)function->run);
 
     program->code = &module_descriptor(entry->module)->targets[target].codes[entry->index];
     program->kernels = calloc((size_t)program->code->kernel_count + 1, sizeof *program->kernels);

@@ -9,6 +9,7 @@ struct gpk_function {
     gpk_device *device;
     const Entry *entry;
     HostEntry *run;
+    CodeRange code; // of the whole host program
     Program program;
     Reports reports;
     Holdings holdings;    // empty between calls

@@ -5,6 +5,7 @@
 
 // Keeps an error for the end of the call, and gives the status that generated code expects.
 static int32_t record(Call *call, gpk_error *error) {
+    if (!error) error = interrupt_check(&call->device->interruption);
     if (error) call->error = error_first(call->error, error);
     return call->error != NULL;
 }
@@ -99,7 +100,7 @@ static gpk_error *queue_kernel(Call *call, uint32_t index, int64_t blocks, Slot 
     if (kernel->needs_valid_input && call->may_have_failed) TRY(host_table_settle(call));
 
     arguments[0] = call->function->reports.status->address;
-    Launch launch = {kernel, program->kernels[index], blocks, arguments};
+    Launch launch = {kernel, program->kernels[index], blocks, arguments, .interruption = &device->interruption};
     call->may_have_failed |= kernel->can_fail;
     call->may_have_printed |= kernel->prints;
     TRY(call->profile ? profile_launch(call->profile, device, launch) : device->kind->launch(device->state, &launch));
@@ -107,7 +108,12 @@ static gpk_error *queue_kernel(Call *call, uint32_t index, int64_t blocks, Slot 
 }
 
 static int32_t launch(Call *call, uint32_t kernel, int64_t blocks, Slot *arguments) {
-    return call->error ? 1 : record(call, queue_kernel(call, kernel, blocks, arguments));
+    if (call->error) return 1;
+    struct Escape *suspended =
+        interrupt_suspend(); // a kernel may be in the host program too, but is left in its own way
+    gpk_error *error = queue_kernel(call, kernel, blocks, arguments);
+    interrupt_resume(suspended);
+    return record(call, error);
 }
 
 static int64_t processors(Call *call) { return call->device->info.processors; }

@@ -8,6 +8,7 @@ struct Call {
     gpk_call_options options;
     gpk_profile *profile; // if the caller wants one
     gpk_error *error;     // the first
+    bool has_succeeded;   // by the host program's own account
     // Since the last wait, a kernel was launched that can fail, or that prints.
     bool may_have_failed, may_have_printed;
 };

@@ -82,6 +82,14 @@ gpk_error *gpk_device_open(const char *name, gpk_device **device) {
 const gpk_device_info *gpk_device_describe(const gpk_device *device) { return &device->info; }
 gpk_error *gpk_device_synchronize(gpk_device *device) { return device->kind->wait(device->state); }
 
+gpk_error *gpk_device_synchronize_all(gpk_device *device) {
+    return device->kind->wait_for_all ? device->kind->wait_for_all(device->state) : gpk_device_synchronize(device);
+}
+
+gpk_error *gpk_device_set_stream(gpk_device *device, void *stream) {
+    return device->kind->set_stream ? device->kind->set_stream(device->state, stream) : NULL;
+}
+
 void gpk_device_free(gpk_device *device) {
     if (!device) return;
     for (gpk_function *function = device->kept, *next; function; function = next) {

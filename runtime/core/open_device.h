@@ -6,6 +6,7 @@ struct gpk_device {
     const DeviceKind *kind;
     Device *state;
     Pool pool;
+    Interruption interruption;
     size_t references;
     gpk_function *kept; // those of gpk_call_embedded, until the user frees the device
     char name[32];

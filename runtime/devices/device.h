@@ -3,7 +3,7 @@
 // Work on one device happens in the order it was asked for. Errors come from core/error.h.
 #pragma once
 #include "core/descriptor.h"
-#include "core/error.h"
+#include "core/interrupt.h"
 
 // The state of one open device. Each kind embeds this as the first member of its own structure.
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
     // A slot for each parameter. The first is the address of the KernelStatus, which like its log comes from
     // `allocate`, is filled by `upload` and `clear`, and is read by `download`. Its `failure` comes from `map`.
     const Slot *arguments;
-    gpk_counts *counts; // zeroed, for a kind that counts; NULL where nobody asked
+    gpk_counts *counts;               // zeroed, for a kind that counts; NULL where nobody asked
+    const Interruption *interruption; // for a kind whose kernels run within `launch`; may be NULL
 } Launch;
 
 typedef struct {
@@ -71,6 +72,11 @@ typedef struct {
     // one only sends them on their way.
     gpk_error *(*flush)(Device *device);
     gpk_error *(*wait)(Device *device);
+    // As gpk.h has them. NULL for a kind with no streams.
+    gpk_error *(*set_stream)(Device *device, void *stream);
+    gpk_error *(*wait_for_all)(Device *device);
+    // Signals the kind's own threads, during a call and perhaps from a handler. NULL for a kind with none.
+    void (*signal_workers)(Device *device, int signal);
 
     // Describes a matrix in the TENSOR_MAP_BYTES of host memory at `map`. NULL for a kind with no copy engine.
     gpk_error *(*map_matrix)(Device *device, const Matrix *matrix, void *map);

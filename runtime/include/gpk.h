@@ -23,11 +23,12 @@ const char *gpk_version(void);
 
 typedef enum gpk_status {
     GPK_OK,
-    GPK_ERROR_PROGRAM,  // a check or an `assert` failed, or the simulator caught a fault in a kernel
-    GPK_ERROR_MEMORY,   // the device or the host ran out of memory
-    GPK_ERROR_ARGUMENT, // a wrong type, rank, size, count or name
-    GPK_ERROR_MODULE,   // a module is unreadable or damaged, or was not built for this device
-    GPK_ERROR_DEVICE,   // a device is missing, or its driver failed
+    GPK_ERROR_PROGRAM,     // a check or an `assert` failed, or the simulator caught a fault in a kernel
+    GPK_ERROR_MEMORY,      // the device or the host ran out of memory
+    GPK_ERROR_ARGUMENT,    // a wrong type, rank, size, count or name
+    GPK_ERROR_MODULE,      // a module is unreadable or damaged, or was not built for this device
+    GPK_ERROR_DEVICE,      // a device is missing, or its driver failed
+    GPK_ERROR_INTERRUPTED, // by gpk_device_interrupt
 } gpk_status;
 
 typedef struct gpk_error gpk_error;
@@ -90,8 +91,17 @@ gpk_error *gpk_device_count(const char *kind, int *count);
 // `name` is "KIND" or "KIND:INDEX". NULL means the first GPU, or the CPU if there is no GPU.
 gpk_error *gpk_device_open(const char *name, gpk_device **device);
 const gpk_device_info *gpk_device_describe(const gpk_device *device);
-// Waits for all queued work.
+// Waits for all work that was queued through the device.
 gpk_error *gpk_device_synchronize(gpk_device *device);
+// On a GPU, also waits for what other code in the process has queued there, on any stream.
+gpk_error *gpk_device_synchronize_all(gpk_device *device);
+// Sends a GPU's later work to a cudaStream_t or hipStream_t, behind its earlier work. NULL is the default stream. It
+// must exist until another is set, or the device is gone with its arrays and functions. Other devices ignore this.
+gpk_error *gpk_device_set_stream(gpk_device *device, void *stream);
+// Makes the device's running call, or else its next one, fail soon with GPK_ERROR_INTERRUPTED. A GPU first finishes
+// what is queued. This may be called from any thread, and from a signal handler. It sends SIGURG to the threads of the
+// call, and for that puts a handler in front of the process's own.
+void gpk_device_interrupt(gpk_device *device);
 void gpk_device_free(gpk_device *device);
 
 // ---- Modules ----

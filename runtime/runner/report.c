@@ -19,6 +19,7 @@ static Status status_of(gpk_status status) {
     switch (status) {
     case GPK_OK: return STATUS_SUCCESS;
     case GPK_ERROR_PROGRAM:
+    case GPK_ERROR_INTERRUPTED:
     case GPK_ERROR_MEMORY: return STATUS_PROGRAM;
     case GPK_ERROR_ARGUMENT:
     case GPK_ERROR_MODULE:

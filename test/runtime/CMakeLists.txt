@@ -13,7 +13,7 @@ target_compile_definitions(make-module PRIVATE PROGRAM_PATH="$<TARGET_FILE:runti
 add_executable(runtime-container Inputs/container.c)
 target_link_libraries(runtime-container gpk_container)
 
-foreach(name calls format handles retry threads wrap)
+foreach(name calls format handles interrupt retry threads wrap)
     add_executable(runtime-${name} Inputs/${name}.c)
     target_link_libraries(runtime-${name} libgpk ${CMAKE_DL_LIBS})
 endforeach()

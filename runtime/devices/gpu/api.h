@@ -29,6 +29,9 @@ typedef struct HipProperties HipProperties; // only ever searched as bytes: see 
     X(stream_create,      cuStreamCreate,            ,    hipStreamCreateWithFlags, (DriverStream *, unsigned))        \
     X(stream_destroy,     cuStreamDestroy,           _v2, hipStreamDestroy,         (DriverStream))                    \
     X(stream_wait,        cuStreamSynchronize,       ,    hipStreamSynchronize,     (DriverStream))                    \
+    X(stream_follow,      cuStreamWaitEvent,         ,    hipStreamWaitEvent,                                          \
+      (DriverStream, DriverEvent, unsigned))                                                                           \
+    X(card_wait,          cuCtxSynchronize,          ,    hipDeviceSynchronize,     (void))                            \
     X(event_create,       cuEventCreate,             ,    hipEventCreateWithFlags,  (DriverEvent *, unsigned))         \
     X(event_destroy,      cuEventDestroy,            _v2, hipEventDestroy,          (DriverEvent))                     \
     X(event_record,       cuEventRecord,             ,    hipEventRecord,           (DriverEvent, DriverStream))       \

@@ -25,7 +25,8 @@ static gpk_error *describe(Card *card, int index) {
 }
 
 static gpk_error *create_stream_and_timers(Card *card) {
-    TRY(CARD_CALL(card, stream_create, &card->stream, DRIVER_STREAM_NON_BLOCKING));
+    TRY(CARD_CALL(card, stream_create, &card->own_stream, DRIVER_STREAM_NON_BLOCKING));
+    card->stream = card->own_stream;
     for (int i = 0; i < 2 * TIMER_COUNT; i++) TRY(CARD_CALL(card, event_create, &card->timers[i / 2][i % 2], 0));
     return NULL;
 }
@@ -49,19 +50,20 @@ bool card_push_quietly(Card *card) {
 bool card_enter_idle(Card *card) {
     replay_forget(&card->replay);
     if (!card_push_quietly(card)) return false;
-    if (card->stream) card->driver.stream_wait(card->stream);
+    if (card->own_stream) card->driver.stream_wait(card->stream);
     return true;
 }
 
 void card_close(Device *device) {
     Card *card = (Card *)device;
     replay_close(&card->replay);
-    if (card->stream && card_enter_idle(card)) {
+    if (card->own_stream && card_enter_idle(card)) {
         staging_free(card, &card->uploads);
         staging_free(card, &card->downloads);
         for (int i = 0; i < 2 * TIMER_COUNT; i++)
             if (card->timers[i / 2][i % 2]) card->driver.event_destroy(card->timers[i / 2][i % 2]);
-        card->driver.stream_destroy(card->stream);
+        if (card->handover) card->driver.event_destroy(card->handover);
+        card->driver.stream_destroy(card->own_stream);
         card_leave(card, NULL);
     }
     if (card->vendor->detach) card->vendor->detach(card);

@@ -1,6 +1,7 @@
 // An open card of either vendor, and the operations that `cuda` and `hip` share. A Vendor holds what differs.
 //
-// All work goes to one stream. The card is current only within an operation, so the caller's own is left as it was.
+// All work goes to one stream at a time. The card is current only within an operation, so the caller's own is left as
+// it was.
 #pragma once
 #include "devices/gpu/driver.h"
 #include "devices/replay/replay.h"
@@ -40,9 +41,10 @@ struct Card {
     const Vendor *vendor;
     Driver driver;
     int handle;
-    int most_blocks;      // in one launch
-    int64_t most_threads; // likewise
-    DriverStream stream;
+    int most_blocks;                 // in one launch
+    int64_t most_threads;            // likewise
+    DriverStream stream, own_stream; // the first is the second, until the user sets another
+    DriverEvent handover;            // between streams; NULL until needed
     DriverEvent timers[TIMER_COUNT][2];
     Staging uploads, downloads;
     Replay replay;
@@ -92,6 +94,10 @@ gpk_error *staging_upload(Card *card, DeviceAddress to, const char *from, uint64
 gpk_error *staging_download(Card *card, char *to, DeviceAddress from, uint64_t bytes);
 void staging_free(Card *card, Staging *staging);
 
+// streams.c
+gpk_error *card_set_stream(Device *device, void *stream);
+gpk_error *card_wait_for_all(Device *device);
+
 // commands.c
 extern const GraphDriver card_graphs;
 gpk_error *card_launch(Device *device, const Launch *launch);
@@ -104,4 +110,5 @@ gpk_error *card_flush(Device *device);
     .is_gpu = true, .pooled = true, .close = card_close, .allocate = card_allocate, .free = card_free,                 \
     .map = card_map, .unmap = card_unmap, .upload = card_upload, .download = card_download, .copy = card_copy,         \
     .clear = card_clear, .load = card_load, .unload = card_unload, .launch = card_launch, .flush = card_flush,         \
-    .wait = card_wait, .start_timer = card_start_timer, .stop_timer = card_stop_timer
+    .wait = card_wait, .set_stream = card_set_stream, .wait_for_all = card_wait_for_all,                               \
+    .start_timer = card_start_timer, .stop_timer = card_stop_timer

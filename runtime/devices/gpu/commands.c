@@ -42,21 +42,20 @@ gpk_error *card_flush(Device *device) { return replay_flush(&((Card *)device)->r
 // ---- To the driver ----
 
 // Every parameter is 64 bits wide, so the slots are already laid out as the kernel expects them.
-static gpk_error *queue_kernel(Card *card, const Command *command) {
+static gpk_error *queue_kernel(Card *card, const Command *command, DriverStream stream) {
     size_t bytes = command->argument_count * sizeof(Slot);
     void *extra[] = {driver_number(DRIVER_LAUNCH_BUFFER), (void *)command->arguments,
                      driver_number(DRIVER_LAUNCH_BUFFER_BYTES), &bytes, driver_number(card->vendor->launch_end)};
     return CARD_CALL(card, launch, command->kernel, (unsigned)command->blocks, 1, 1, command->threads, 1, 1,
-                     command->shared_bytes, card->stream, NULL, extra);
+                     command->shared_bytes, stream, NULL, extra);
 }
 
-static gpk_error *queue(Card *card, const Command *command) {
+static gpk_error *queue(Card *card, const Command *command, DriverStream stream) {
     const Slot *move = command->arguments;
     switch (command->kind) {
-    case COMMAND_LAUNCH: return queue_kernel(card, command);
-    case COMMAND_CLEAR: return CARD_CALL(card, set_bytes, move[MOVE_TO], 0, move[MOVE_BYTES], card->stream);
-    case COMMAND_COPY:
-        return CARD_CALL(card, copy_on_device, move[MOVE_TO], move[MOVE_FROM], move[MOVE_BYTES], card->stream);
+    case COMMAND_LAUNCH: return queue_kernel(card, command, stream);
+    case COMMAND_CLEAR: return CARD_CALL(card, set_bytes, move[MOVE_TO], 0, move[MOVE_BYTES], stream);
+    case COMMAND_COPY: return CARD_CALL(card, copy_on_device, move[MOVE_TO], move[MOVE_FROM], move[MOVE_BYTES], stream);
     }
     __builtin_unreachable();
 }
@@ -64,15 +63,16 @@ static gpk_error *queue(Card *card, const Command *command) {
 static gpk_error *issue(Device *device, const Command *command) {
     Card *card = (Card *)device;
     TRY(card_push(card));
-    return card_leave(card, queue(card, command));
+    return card_leave(card, queue(card, command, card->stream));
 }
 
-// A capture must be ended even when it has failed. Its mode leaves other threads free to allocate meanwhile.
+// A capture must be ended even when it has failed. Its mode leaves other threads free to allocate meanwhile. The
+// user's stream is left alone, since others may be using it and the default one cannot be captured.
 static gpk_error *capture(Card *card, const Loop *loop, DriverGraph *graph) {
-    TRY(CARD_CALL(card, capture_begin, card->stream, DRIVER_CAPTURE_THREAD_LOCAL));
+    TRY(CARD_CALL(card, capture_begin, card->own_stream, DRIVER_CAPTURE_THREAD_LOCAL));
     gpk_error *error = NULL;
-    for (int i = 0; i < loop->length && !error; i++) error = queue(card, loop_command(loop, i));
-    return error_first(error, CARD_CALL(card, capture_end, card->stream, graph));
+    for (int i = 0; i < loop->length && !error; i++) error = queue(card, loop_command(loop, i), card->own_stream);
+    return error_first(error, CARD_CALL(card, capture_end, card->own_stream, graph));
 }
 
 static gpk_error *record(Device *device, const Loop *loop, void **graph) {

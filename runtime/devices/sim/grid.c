@@ -70,6 +70,12 @@ static void switch_to(Grid *grid, Fiber *to) {
     if (from != to) fiber_switch(from, to);
 }
 
+static _Noreturn void stop(Grid *grid, gpk_error *fault) {
+    grid->fault = fault;
+    switch_to(grid, &grid->host);
+    __builtin_unreachable();
+}
+
 static void run_threads(void *argument);
 
 // NULL if memory ran out.
@@ -82,6 +88,8 @@ static Fiber *take_fiber(Grid *grid) {
 
 // With no thread left, this goes back to the host.
 void grid_yield(Grid *grid) {
+    gpk_error *interrupted = interrupt_check(grid->launch->interruption);
+    if (interrupted) stop(grid, interrupted);
     Thread *next = grid->current = turn_next(grid);
     if (next && !next->fiber && !(next->fiber = take_fiber(grid))) grid_out_of_memory(grid);
     switch_to(grid, next ? next->fiber : &grid->host);
@@ -112,12 +120,6 @@ static void run_threads(void *argument) {
 }
 
 // ---- Faults ----
-
-static _Noreturn void stop(Grid *grid, gpk_error *fault) {
-    grid->fault = fault;
-    switch_to(grid, &grid->host);
-    __builtin_unreachable();
-}
 
 void grid_out_of_memory(Grid *grid) { stop(grid, error_no_host_memory()); }
 

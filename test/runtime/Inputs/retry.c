@@ -32,6 +32,8 @@ int main(int argc, char **argv) {
     RETRY(gpk_array_create(device, GPK_I64, 1, (int64_t[]){3}, elements, &x));
     MUST(gpk_array_create(device, GPK_I64, 0, NULL, NULL, &lines));
     RETRY(gpk_call(set, (gpk_array *[]){x, x}, 2, results, 4, NULL));
+    RETRY(gpk_device_set_stream(device, NULL));
+    RETRY(gpk_device_synchronize_all(device));
     RETRY(gpk_call(talk, (gpk_array *[]){x, lines}, 2, NULL, 0, &options));
     RETRY(gpk_array_download(results[1], elements));
     EXPECT(elements[0] == 2 && elements[1] == 2 && elements[2] == 0);

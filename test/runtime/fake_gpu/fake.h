@@ -90,11 +90,29 @@ typedef struct Object {
     int number; // counts allocations of memory
 } Object;
 
+// Work that runs later, and is then freed. Each kind embeds this first.
+typedef struct Work {
+    void (*run)(struct Work *work);
+    size_t bytes;
+    struct Work *next;
+} Work;
+
+typedef struct {
+    Work *first, *last;
+    uint64_t added;
+} WorkList;
+
+struct StreamHandle {
+    WorkList queue;
+    uint64_t done;
+};
+
 typedef struct {
     char model[64]; // from the setting CARDS
     int handle;
     int references; // to its primary context
-    int streams;
+    int streams;    // beside the default one
+    struct StreamHandle default_stream;
     size_t bytes_in_use;
     Object *objects;
     int allocations, frees; // of memory, and for `frees` of modules too
@@ -117,18 +135,6 @@ void object_free(ObjectKind kind, const void *handle);
 void objects_sweep(FakeCard *card, bool may_remain);
 
 // ---- work.c ----
-
-// Work that runs later, and is then freed. Each kind embeds this first.
-typedef struct Work {
-    void (*run)(struct Work *work);
-    size_t bytes;
-    struct Work *next;
-} Work;
-
-typedef struct {
-    Work *first, *last;
-    uint64_t added;
-} WorkList;
 
 void *work_add(WorkList *list, size_t bytes, void (*run)(Work *work));
 void work_copy(WorkList *to, const WorkList *from);

@@ -2,11 +2,6 @@
 #include "fake.h"
 #include <stdlib.h>
 
-struct StreamHandle {
-    WorkList queue;
-    uint64_t done;
-};
-
 struct EventHandle {
     DriverStream stream; // NULL until recorded
     uint64_t position;
@@ -20,8 +15,13 @@ static void run_until(DriverStream stream, uint64_t position) {
     }
 }
 
+// NULL is the default stream, which is in no order with the others, since those are all non-blocking.
+static DriverStream find_stream(DriverStream stream) {
+    return stream ? (DriverStream)object_find(STREAM, stream, sizeof *stream)->memory : &current_card()->default_stream;
+}
+
 WorkList *stream_work(DriverStream stream) {
-    object_find(STREAM, stream, sizeof *stream);
+    stream = find_stream(stream);
     Graph *capture = current_capture();
     return capture && capture->stream == stream ? &capture->work : &stream->queue;
 }
@@ -29,6 +29,8 @@ WorkList *stream_work(DriverStream stream) {
 // gpk frees only on an idle stream. Another device that is open on the same card has a stream of its own, which the
 // stand-in cannot tell from this one.
 void require_idle(const char *action) {
+    REQUIRE(!current_card()->default_stream.queue.first || current_card()->streams > 1,
+            "freed %s while work was queued on the default stream", action);
     for (Object *object = current_card()->objects; object; object = object->next) {
         if (object->kind != STREAM) continue;
         DriverStream stream = (DriverStream)object->memory;
@@ -52,9 +54,37 @@ DriverResult fake_stream_destroy(DriverStream stream) {
 
 // A failure here reports on work that has ended.
 DriverResult fake_stream_wait(DriverStream stream) {
-    object_find(STREAM, stream, sizeof *stream);
+    stream = find_stream(stream);
     run_until(stream, stream->queue.added);
     return begin_call(__func__);
+}
+
+DriverResult fake_card_wait(void) {
+    run_until(find_stream(NULL), find_stream(NULL)->queue.added);
+    for (Object *object = current_card()->objects; object; object = object->next)
+        if (object->kind == STREAM)
+            run_until((DriverStream)object->memory, ((DriverStream)object->memory)->queue.added);
+    return begin_call(__func__);
+}
+
+// A stream's wait for another, as far as the event had got when the wait was asked for.
+typedef struct {
+    Work work;
+    struct EventHandle event;
+} Following;
+
+static void run_following(Work *work) {
+    struct EventHandle event = ((Following *)work)->event;
+    run_until(event.stream, event.position);
+}
+
+DriverResult fake_stream_follow(DriverStream stream, DriverEvent event, unsigned flags) {
+    BEGIN();
+    object_find(EVENT, event, sizeof *event);
+    REQUIRE(flags == 0 && event->stream, "a stream waits with flags, or for an event that was not recorded");
+    if (event->stream->done < event->position)
+        ((Following *)work_add(stream_work(stream), sizeof(Following), run_following))->event = *event;
+    return 0;
 }
 
 DriverResult fake_event_create(DriverEvent *event, unsigned flags) {
@@ -71,7 +101,7 @@ DriverResult fake_event_destroy(DriverEvent event) {
 DriverResult fake_event_record(DriverEvent event, DriverStream stream) {
     BEGIN();
     object_find(EVENT, event, sizeof *event);
-    object_find(STREAM, stream, sizeof *stream);
+    stream = find_stream(stream);
     *event = (struct EventHandle){stream, stream->queue.added};
     return 0;
 }
