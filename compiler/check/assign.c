@@ -1,5 +1,6 @@
 #include "check/assign.h"
 
+#include "check/advice.h"
 #include "check/expression.h"
 #include "check/operator.h"
 #include "check/selection.h"
@@ -24,9 +25,16 @@ static bool find_variable(Checker *c, const AstExpression *node, Place *place) {
         return checker_fail_at(c, node->span, "only a `var` or a part of one can be assigned to");
     const Note *note = resolve_note(c, node);
     if (!(place->part = expression_evaluate(c, node))) return false;
-    if (note->fault) return checker_fail_at(c, node->span, "%s", note->fault);
-    if (!note->local || !note->local->is_var)
-        return checker_fail_at(c, node->span, "`%s` is not a `var`, so it cannot be assigned to", node->name);
+    if (note->fault) {
+        checker_report_at(c, node->span, "%s", note->fault);
+        checker_help(c, "let it give a value instead, as in `sum(map x in xs { x * x })`, or use a `for` loop");
+        return false;
+    }
+    if (!note->local || !note->local->is_var) {
+        checker_report_at(c, node->span, "`%s` is not a `var`, so it cannot be assigned to", node->name);
+        advise_on_immutable(c, note);
+        return false;
+    }
     place->variable = note->local;
     place->whole = place->declared = c->frame->slots[note->local->slot];
     return true;
@@ -92,21 +100,27 @@ static Datum *combine(Checker *c, AstOperator operation, Datum *old, Datum *righ
     return operator_binary(c, operation, old, is_count ? right : untyped_give(c, right, old));
 }
 
+static Datum *fit_to_place(Checker *c, const AstStatement *statement, const Place *place, Datum *source) {
+    if (statement->assign.is_compound && !(source = combine(c, statement->assign.operation, place->part, source)))
+        return NULL;
+    Datum *wanted = place->declared ? place->declared : place->part;
+    int missing = datum_rank(wanted) - datum_rank(source);
+    if (place->selections.count && missing > 0 && source->kind != DATUM_EMPTY)
+        wanted = datum_drop_axes(c, wanted, missing);
+    return type_conform(c, source, wanted);
+}
+
 static bool assign_to_place(Checker *c, const AstStatement *statement, const AstExpression *node, Datum *source) {
     const Position *position = c->b->position;
     Place place = {0};
     if (!evaluate_place(c, node, statement->assign.is_compound, &place)) return false;
     c->b->position = position;
-    if (statement->assign.is_compound && !(source = combine(c, statement->assign.operation, place.part, source)))
-        return false;
-
-    Datum *wanted = place.declared ? place.declared : place.part;
-    int missing = datum_rank(wanted) - datum_rank(source);
-    if (place.selections.count && missing > 0 && source->kind != DATUM_EMPTY)
-        wanted = datum_drop_axes(c, wanted, missing);
-    if (!(source = type_conform(c, source, wanted))) return false;
-    variable_write(c, place.variable, write(c, &place, place.whole, 0, source));
-    return true;
+    Datum *fitted = fit_to_place(c, statement, &place, source);
+    if (fitted)
+        variable_write(c, place.variable, write(c, &place, place.whole, 0, fitted));
+    else if (node == statement->assign.place)
+        advise_on_assignment(c, place.variable, place.part, statement->assign.value, source);
+    return fitted;
 }
 
 static bool assign(Checker *c, const AstStatement *statement, const AstExpression *node, Datum *source) {

@@ -11,8 +11,7 @@ Branch branch_open(Checker *c, Datum *condition, Locals assigned) {
 
 void branch_switch(Checker *c, Branch *branch) {
     branch->after_yes = variables_save(c, branch->assigned);
-    for (int i = 0; i < branch->assigned.count; i++)
-        c->frame->slots[branch->assigned.items[i]->slot] = branch->before.items[i];
+    variables_restore(c, branch->assigned, branch->before);
     build_enter(c->b, 1);
 }
 

@@ -1,5 +1,6 @@
 #include "check/call.h"
 
+#include "check/advice.h"
 #include "check/expression.h"
 #include "check/operator.h"
 #include "check/primitive.h"
@@ -102,7 +103,10 @@ Datum *call_body(Checker *c) {
     Datum *result = expression_evaluate(c, function->body);
     checker_move(c, expression_value_span(function->body));
     result = require_returnable(c, result);
-    return declared ? type_conform(c, result, declared) : result;
+    if (!result || !declared) return result;
+    Datum *conformed = type_conform(c, result, declared);
+    if (!conformed) advise_on_result(c, result, declared);
+    return conformed;
 }
 
 static bool require_no_recursion(Checker *c) {
@@ -113,14 +117,13 @@ static bool require_no_recursion(Checker *c) {
 }
 
 static Datum *enter_function(Checker *c, Data arguments) {
-    c->failed |= c->frame->item->is_faulty;
+    if (c->frame->item->is_faulty) return checker_fail_quietly(c);
     return !c->failed && require_no_recursion(c) && bind_parameters(c, arguments) ? call_body(c) : NULL;
 }
 
 static void *fail_to_match(Checker *c, const Item *first, Data arguments) {
-    int errors = c->diagnostics->error_count;
     checker_fail(c, "no function `%s` takes %s", first->ast->name.text, describe_arguments(c, arguments));
-    for (const Item *item = first; item && c->diagnostics->error_count > errors; item = item->overload) {
+    for (const Item *item = first; item; item = item->overload) {
         AstParameters parameters = item->ast->function.parameters;
         const char *text = "";
         LIST_EACH (parameter, parameters) {
@@ -129,7 +132,7 @@ static void *fail_to_match(Checker *c, const Item *first, Data arguments) {
                                 type.length ? ": " : "", type.length, type.source->text + type.offset);
         }
         Span span = item->module->source->is_library ? (Span){0} : item->ast->name.span;
-        diagnostic_note(c->diagnostics, span, "there is `%s(%s)`", item->ast->name.text, text);
+        checker_note(c, span, "there is `%s(%s)`", item->ast->name.text, text);
     }
     return NULL;
 }

@@ -20,6 +20,7 @@ static const Position *position_create(Checker *c, Span span) {
 void checker_begin(Checker *c, Item *item, const char *name) {
     c->depth = c->work = c->nesting = c->unknowns.count = 0;
     c->failed = false;
+    c->first_error = c->reported.count;
     c->frame = frame_create(c, item);
     c->b = ARENA_NEW(c->arena, Builder);
     *c->b = builder_start(function_create(c->arena, name, position_create(c, item->ast->name.span), STAGE_SOURCE));
@@ -31,14 +32,25 @@ const Position *checker_move(Checker *c, Span span) {
     return before;
 }
 
+void *checker_fail_quietly(Checker *c) {
+    c->failed = true;
+    c->is_shown = false;
+    c->program.status = CHECK_REFUSED;
+    return NULL;
+}
+
 static void report(Checker *c, const Position *position, const char *format, va_list arguments) {
     if (c->failed) return;
-    c->failed = true;
-    c->program.status = CHECK_REFUSED;
+    checker_fail_quietly(c);
     Span span = position_for_user(position)->span;
     LIST_EACH (earlier, c->reported)
         if (earlier.source == span.source && earlier.offset == span.offset) return;
     LIST_PUSH(c->arena, c->reported, span);
+    if (c->reported.count > DIAGNOSTIC_ERROR_LIMIT) {
+        c->gave_up = diagnostic_stop_after(c->diagnostics, DIAGNOSTIC_ERROR_LIMIT);
+        return;
+    }
+    c->is_shown = true;
     diagnostic_verror(c->diagnostics, position, format, arguments);
 }
 
@@ -56,11 +68,34 @@ void checker_report_at(Checker *c, Span span, const char *format, ...) {
     va_end(arguments);
 }
 
-// No one call is to blame for a limit, so the error stands at the outermost.
+void checker_note(Checker *c, Span span, const char *format, ...) {
+    if (!c->is_shown || (span.source && span.source->is_library)) return;
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic_remark(c->diagnostics, (Remark){span, arena_vformat(c->arena, format, arguments)});
+    va_end(arguments);
+}
+
+void checker_help(Checker *c, const char *format, ...) {
+    if (!c->is_shown) return;
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic_remark(c->diagnostics, (Remark){.text = arena_vformat(c->arena, format, arguments), .is_help = true});
+    va_end(arguments);
+}
+
+const Position *checker_remarked(Checker *c, const Position *position, Remark remark) {
+    Position *copy = arena_copy(c->arena, position, sizeof *position);
+    copy->remarks.capacity = 0;
+    LIST_PUSH(c->arena, copy->remarks, remark);
+    return copy;
+}
+
+// No one call is to blame for a limit, so the error stands at the outermost. After another error it would be an echo.
 static bool give_up(Checker *c, const char *reason) {
     while (c->b->position->call) c->b->position = c->b->position->call;
     c->gave_up = true;
-    return checker_fail(c, "%s", reason);
+    return c->reported.count > c->first_error ? checker_fail_quietly(c) : checker_fail(c, "%s", reason);
 }
 
 bool checker_spend(Checker *c, int64_t work) {

@@ -2,7 +2,7 @@
 //
 // A function that meets a user's mistake reports it and returns NULL or false, and so does each caller in turn, up to
 // the item being checked, whose half-built IR is dropped. Helpers that take a datum and return one pass a NULL on, so
-// a chain of them needs one test at its end.
+// a chain of them needs one test at its end. On the way up, each block looks for more mistakes in its other statements.
 #pragma once
 #include "check/check.h"
 #include "ir/builder.h"
@@ -40,6 +40,8 @@ struct Checker {
     LIST(struct Unknown *) unknowns;
     int work, nesting;
     bool failed;
+    bool is_shown;   // the failure was written out, and not kept back as an echo
+    int first_error; // how many had been reported when the function was begun
 };
 
 // Starts a function, in a new frame for `item`.
@@ -58,6 +60,15 @@ static inline void *checker_no_result(void) { return NULL; }
 // that a static analyser can see that.
 #define checker_fail(...) (checker_report(__VA_ARGS__), checker_no_result())
 #define checker_fail_at(...) (checker_report_at(__VA_ARGS__), checker_no_result())
+
+// Fails for a reason that has been reported already.
+void *checker_fail_quietly(Checker *c);
+
+// These add to the error that has just been reported. A note in the standard library is left out.
+void checker_note(Checker *c, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void checker_help(Checker *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The position with one more remark, for an error that may come later.
+const Position *checker_remarked(Checker *c, const Position *position, Remark remark);
 
 // Brackets a recursive step. It fails once inlining has gone too deep or made too much.
 bool checker_descend(Checker *c);

@@ -5,7 +5,7 @@
 // `let b = (a, a); let c = (b, b); …` doubles with each line, and every walk over a datum would too.
 enum { WEIGHT_LIMIT = 1024 };
 
-Datum datum_nothing = {DATUM_NOTHING};
+Datum datum_nothing = {DATUM_NOTHING}, datum_faulty = {DATUM_NOTHING};
 
 bool datum_holds(Datum *datum, Kinds kinds) {
     if (datum->kind != DATUM_LEAF) return false;
@@ -33,8 +33,9 @@ Datum *datum_constant(Checker *c, Value *value) {
 
 Datum *datum_of_size(Checker *c, Size size) {
     int64_t number;
-    if (size_as_constant(size, &number)) return datum_constant(c, build_size(c->b, number));
-    return datum_create(c, (Datum){DATUM_LEAF, .scalar = I64, .level = size_level(c, size),
+    bool is_constant = size_as_constant(size, &number);
+    if (is_constant && !size.origin) return datum_constant(c, build_size(c->b, number));
+    return datum_create(c, (Datum){DATUM_LEAF, .scalar = I64, .level = size_level(c, size), .is_constant = is_constant,
                                    .value = size_value(c, size), .size = arena_copy(c->arena, &size, sizeof size)});
 }
 

@@ -50,6 +50,7 @@ struct Datum {
 #define DATA(...) ((Data){(Datum *[]){__VA_ARGS__}, COUNT_OF(((Datum *[]){__VA_ARGS__}))})
 
 extern Datum datum_nothing;
+extern Datum datum_faulty; // of a name whose `let` was refused
 
 // Sets of scalar types.
 typedef enum {

@@ -118,8 +118,8 @@ bool elementwise_require_alike(Checker *c, Data operands, Kinds kinds) {
         if (!require_elements(c, operand, kinds)) return false;
         Scalar first = operands.items[0]->scalar;
         if (operand->scalar != first)
-            return checker_fail(c, "the types %s and %s differ; convert one, as in `%s(x)`", scalar_name(first),
-                                scalar_name(operand->scalar), scalar_name(first));
+            return checker_fail(c, "the types %s and %s differ: convert one to the other", scalar_name(first),
+                                scalar_name(operand->scalar));
     }
     return true;
 }

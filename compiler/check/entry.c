@@ -73,7 +73,9 @@ static bool bind_size_variables(Checker *c, const AstType *node, int *slot) {
         if (offset) value_noted(value, arena_format(c->arena, "%s + %lld", variable->name, (long long)offset));
         value = build_binary(c->b, OP_SUBTRACT, value, build_size(c->b, offset));
         value->name = variable->name;
+        const Position *before = checker_move(c, size->span);
         Size unknown = size_of_argument(c, value, variable->name, current_function(c)->is_entry);
+        c->b->position = before;
         c->frame->slots[variable->slot] = datum_of_size(c, unknown);
     }
     return bind_size_variables(c, node->array.element, slot);
@@ -148,7 +150,9 @@ static bool check_parameter_list(Checker *c, AstParameters parameters, bool *is_
         if (c->failed) return false;
         *is_generic |= !outline || datum_has_any(outline);
         if (*is_generic && current_function(c)->is_entry)
-            return checker_fail(c, "the parameter `%s` of an entry must have a concrete type", parameter->name.text);
+            return checker_fail(c,
+                                "the parameter `%s` of an entry must have a concrete type, such as `f32` or `[n]f32`",
+                                parameter->name.text);
     }
     return true;
 }
@@ -179,7 +183,8 @@ static bool describe_results(Checker *c, Datum *result, Entry *entry) {
 
 bool entry_check_function(Checker *c, Entry *entry) {
     const AstFunction *function = current_function(c);
-    if (function->is_entry && !function->result) return checker_fail(c, "an entry must declare its result type");
+    if (function->is_entry && !function->result)
+        return checker_fail(c, "an entry must declare its result type, as in `-> f32`");
     bool is_generic = false;
     if (!check_parameter_list(c, function->parameters, &is_generic) || !check_result_names(c, function->named_results))
         return false;

@@ -1,5 +1,6 @@
 #include "check/expression.h"
 
+#include "check/advice.h"
 #include "check/branch.h"
 #include "check/call.h"
 #include "check/loop.h"
@@ -8,6 +9,7 @@
 #include "check/selection.h"
 #include "check/statement.h"
 #include "check/type.h"
+#include "check/unknown.h"
 #include "check/untyped.h"
 #include "check/variable.h"
 
@@ -83,14 +85,14 @@ static Datum *evaluate_array(Checker *c, AstExpressions nodes) {
         if (!(row = row ? datum_resize(c, row, item, pick_firmer, NULL) : datum_drop_axes(c, item, 0))) return NULL;
     }
     c->b->position = position;
-    Datum *type = datum_splice(c, row, 0, SHAPE(size_constant(c, items.count)));
+    Datum *type = datum_splice(c, row, 0, SHAPE(size_arising_here(c, size_constant(c, items.count))));
     return type ? stack(c, type, items) : NULL;
 }
 
 // ---- Names ----
 
 Datum *expression_evaluate_item(Checker *c, Item *item, Datum *(*evaluate)(Checker *c, Item *item)) {
-    if (item->is_faulty) c->failed = true;
+    if (item->is_faulty) return checker_fail_quietly(c);
     if (c->failed) return NULL;
     if (item->started_in == c->b->function)
         return checker_fail(c, "`%s` is defined in terms of itself", item->ast->name.text);
@@ -122,7 +124,8 @@ static Datum *evaluate_constant(Checker *c, Item *item) {
 }
 
 Datum *expression_constant(Checker *c, Item *item) {
-    return item->datum_function == c->b->function ? item->datum : expression_evaluate_item(c, item, evaluate_constant);
+    if (item->datum_function != c->b->function) return expression_evaluate_item(c, item, evaluate_constant);
+    return item->datum ? item->datum : checker_fail_quietly(c);
 }
 
 static Datum *value_of_item(Checker *c, Item *item) {
@@ -144,15 +147,13 @@ static Datum *evaluate_name(Checker *c, const AstExpression *node) {
     if (type_find_scalar(node->name, &scalar)) return call_conversion(c, datum_scalar_type(c, scalar));
     const Primitive *primitive = primitive_find(node->name);
     if (primitive && module_may_use(c->frame->item->module, node->name)) return call_primitive(c, primitive);
-    if (strcmp(node->name, "_") == 0) return checker_fail(c, "`_` discards a value, and cannot be read");
-    return checker_fail(c, "unknown name `%s`", node->name);
+    return unknown_name(c, node);
 }
 
 Item *expression_find_export(Checker *c, const Item *import, AstName name) {
     Item *item = module_find(import->imported, name.text);
     const char *module = import->ast->name.text;
-    if (!item || item->imported)
-        return checker_fail_at(c, name.span, "the module `%s` has no item `%s`", module, name.text);
+    if (!item || item->imported) return unknown_export(c, import, name);
     if (name.text[0] == '_')
         return checker_fail_at(c, name.span, "`%s` is private to the module `%s`", name.text, module);
     return item;
@@ -169,7 +170,7 @@ int expression_find_field(Checker *c, const AstExpression *node, Datum *base) {
     }
     for (int i = 0; is_tuple && base->record && i < base->fields.count; i++)
         if (strcmp(base->record->ast->fields.items[i].name.text, node->field.name.text) == 0) return i;
-    checker_fail_at(c, node->field.name.span, "%s has no field `%s`", datum_describe(c, base), node->field.name.text);
+    unknown_field(c, node, base);
     return -1;
 }
 
@@ -186,12 +187,15 @@ static Datum *evaluate_field(Checker *c, const AstExpression *node, const AstExp
 
 // ---- Operators and calls ----
 
-Datum *expression_condition(Checker *c, const AstExpression *node) {
+static Datum *evaluate_bool(Checker *c, const AstExpression *node, bool is_operand) {
     const Position *before = checker_move(c, node->span);
-    Datum *condition = type_conform(c, expression_evaluate(c, node), datum_scalar_type(c, BOOL));
+    Datum *datum = expression_evaluate(c, node), *condition = type_conform(c, datum, datum_scalar_type(c, BOOL));
+    if (datum && !condition) advise_on_condition(c, node, datum, is_operand);
     c->b->position = before;
     return condition;
 }
+
+Datum *expression_condition(Checker *c, const AstExpression *node) { return evaluate_bool(c, node, false); }
 
 static Datum *evaluate_unary(Checker *c, const AstExpression *node) {
     const AstExpression *operand = node->unary.operand;
@@ -204,12 +208,12 @@ static Datum *evaluate_unary(Checker *c, const AstExpression *node) {
 
 static Datum *evaluate_short_circuit(Checker *c, const AstExpression *node) {
     bool is_and = node->binary.operation == AST_OPERATOR_AND;
-    Datum *left = expression_condition(c, node->binary.left);
+    Datum *left = evaluate_bool(c, node->binary.left, true);
     if (!left) return NULL;
     Datum *decided = datum_constant(c, build_bool(c->b, !is_and));
     Branch branch = branch_open(c, left, resolve_note(c, node)->assigned);
     if (!is_and) branch_switch(c, &branch);
-    Datum *right = expression_condition(c, node->binary.right);
+    Datum *right = evaluate_bool(c, node->binary.right, true);
     if (!right) return NULL;
     if (is_and) branch_switch(c, &branch);
     Datum *result = branch_close(c, &branch, is_and ? right : decided, is_and ? decided : right);
@@ -223,7 +227,10 @@ static Datum *evaluate_binary(Checker *c, const AstExpression *node) {
     if (operation == AST_OPERATOR_AND || operation == AST_OPERATOR_OR) return evaluate_short_circuit(c, node);
     if (operation == AST_OPERATOR_RANGE) return loop_range(c, node);
     Datum *left = expression_evaluate(c, node->binary.left);
-    return left ? operator_binary(c, operation, left, expression_evaluate(c, node->binary.right)) : NULL;
+    Datum *right = left ? expression_evaluate(c, node->binary.right) : NULL;
+    Datum *result = operator_binary(c, operation, left, right);
+    if (right && c->failed) advise_on_operands(c, node, left, right);
+    return result;
 }
 
 static Datum *evaluate_call(Checker *c, const AstExpression *node) {
@@ -231,12 +238,17 @@ static Datum *evaluate_call(Checker *c, const AstExpression *node) {
     Data arguments = {0};
     LIST_EACH (argument, node->call.arguments)
         if (!c->failed) LIST_PUSH(c->arena, arguments, expression_evaluate(c, argument));
-    return c->failed ? NULL : call_apply(c, callee, arguments);
+    if (c->failed) return NULL;
+    Data given = {arena_copy(c->arena, arguments.items, arguments.count * sizeof(Datum *)), arguments.count};
+    Datum *result = call_apply(c, callee, arguments);
+    if (!result) advise_on_call(c, node, callee, given);
+    return result;
 }
 
 static Datum *evaluate_index(Checker *c, const AstExpression *node) {
     Datum *base = expression_evaluate(c, node->index.base);
     const Selection *selection = base ? selection_evaluate(c, node, base) : NULL;
+    if (base && !selection) advise_on_indexing(c, node, base);
     return selection ? selection_read(c, selection, base) : NULL;
 }
 
@@ -246,10 +258,13 @@ Span expression_value_span(const AstExpression *block) {
     return (block->block.value ? block->block.value : block)->span;
 }
 
-static Datum *evaluate_block(Checker *c, const AstBlock *block) {
-    LIST_EACH (statement, block->statements)
-        if (!statement_run(c, statement)) return NULL;
-    return block->value ? expression_evaluate(c, block->value) : &datum_nothing;
+static Datum *evaluate_block(Checker *c, const AstExpression *node) {
+    const AstBlock *block = &node->block;
+    for (int i = 0; i < block->statements.count; i++)
+        if (!statement_run(c, block->statements.items[i])) return statement_check_rest(c, node, i + 1, true);
+    Datum *value = block->value ? expression_evaluate(c, block->value) : &datum_nothing;
+    if (!value) unknown_names_in(c, block->value->span);
+    return value;
 }
 
 static Datum *evaluate_if(Checker *c, const AstExpression *node) {
@@ -260,7 +275,7 @@ static Datum *evaluate_if(Checker *c, const AstExpression *node) {
     if (!yes) return NULL;
     branch_switch(c, &branch);
     if (!node->conditional.otherwise && yes->kind != DATUM_NOTHING)
-        return checker_fail(c, "an `if` without `else` cannot have a value");
+        return checker_fail(c, "an `if` without `else` cannot have a value: add `else { ... }`");
     Datum *no = node->conditional.otherwise ? expression_evaluate(c, node->conditional.otherwise) : &datum_nothing;
     return branch_close(c, &branch, yes, no);
 }
@@ -283,7 +298,7 @@ static Datum *evaluate(Checker *c, const AstExpression *node) {
     case AST_IF: return evaluate_if(c, node);
     case AST_MAP: return loop_map(c, node);
     case AST_LAMBDA: return call_lambda(c, node);
-    case AST_BLOCK: return evaluate_block(c, &node->block);
+    case AST_BLOCK: return evaluate_block(c, node);
     }
     return checker_fail(c, "a string can only stand in `print` or `assert`");
 }

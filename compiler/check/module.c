@@ -1,6 +1,8 @@
 #include "check/module.h"
 
 #include "check/library.h"
+#include "support/spelling.h"
+#include "support/terminal.h"
 #include "syntax/parse.h"
 
 #include <errno.h>
@@ -22,7 +24,7 @@ __attribute__((format(printf, 3, 4))) static void *refuse(Checker *c, const AstI
 }
 
 static void *refuse_command(Checker *c, const char *message) {
-    fprintf(c->diagnostics->stream, "error: %s\n", message);
+    terminal_write_message(c->diagnostics->stream, arena_format(c->arena, "error: %s\n", message));
     c->diagnostics->error_count++;
     c->program.status = CHECK_UNUSABLE;
     return NULL;
@@ -51,7 +53,7 @@ static bool index_items(Checker *c, Module *module) {
         earlier->overload = item;
         if (may_share_a_name(earlier) && may_share_a_name(item)) continue;
         refuse(c, item->ast, "`%s` is already defined", item->ast->name.text);
-        diagnostic_note(c->diagnostics, earlier->ast->name.span, "here is the earlier definition");
+        diagnostic_remark(c->diagnostics, (Remark){earlier->ast->name.span, "here is the earlier definition"});
         return false;
     }
     return true;
@@ -165,8 +167,14 @@ static Module *import_module(Checker *c, const Module *importer, const AstItem *
     const char *path = importer->source->is_library ? NULL : find_file(c, importer->source->path, name);
     if (path) return import_file(c, path, import);
     if (library_find(name)) return module_load_library(c, name);
-    return refuse(c, import, "cannot find `%s.gpk` beside this file, in a `-I` folder or in the standard library",
-                  name);
+    Guess guess = {name};
+    for (int i = 0; i < library_file_count; i++)
+        if (library_is_for_import(&library_files[i])) guess_offer(&guess, library_files[i].name);
+    refuse(c, import, "cannot find `%s.gpk` beside this file, in a `-I` folder or in the standard library%s", name,
+           guess_question(c->arena, &guess));
+    const char *help = "array and math functions need no import, and `gpk doc` lists the standard modules";
+    if (!guess.best) diagnostic_remark(c->diagnostics, (Remark){.text = help, .is_help = true});
+    return NULL;
 }
 
 static bool define(Checker *c, const Module *module, Definition definition) {

@@ -12,7 +12,10 @@ struct Item {
 
     bool is_resolved;
     int slot_count;
-    bool is_faulty; // it was checked on its own and refused, so its callers fail without a word
+    LIST(const struct Local *) locals;   // all that it binds
+    LIST(const AstExpression *) unbound; // its names that mean neither a local nor an item
+    LIST(const char *) reported_names;   // those of them that were found to be unknown
+    bool is_faulty;                      // it was checked on its own and refused, so its callers fail without a word
 
     // The value of a `const` in one function, or the type of a struct in all.
     Datum *datum;

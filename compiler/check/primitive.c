@@ -5,12 +5,19 @@
 
 #include <string.h>
 
+static const Primitive *const tables[] = {number_primitives, array_primitives, parallel_primitives, sort_primitives};
+
 const Primitive *primitive_find(const char *name) {
-    const Primitive *tables[] = {number_primitives, array_primitives, parallel_primitives, sort_primitives};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Primitive *primitive = tables[i]; primitive->name; primitive++)
             if (strcmp(primitive->name, name) == 0) return primitive;
     return NULL;
+}
+
+void primitive_offer_names(Guess *guess) {
+    for (int i = 0; i < COUNT_OF(tables); i++)
+        for (const Primitive *primitive = tables[i]; primitive->name; primitive++)
+            if (primitive->name[0] != '_') guess_offer(guess, primitive->name);
 }
 
 Datum *primitive_array(Checker *c, Datum *datum) { return require_array(c, untyped_settle(c, datum)); }
@@ -27,7 +34,8 @@ int primitive_axis(Checker *c, Datum *datum, int rank) {
     if (!size_as_constant(*datum->size, &axis))
         checker_fail(c, "an axis must be a constant");
     else if (axis < 0 || axis >= rank)
-        checker_fail(c, "an array of rank %d has no axis %lld", rank, (long long)axis);
+        checker_fail(c, "an array of rank %d has no axis %lld: axes count from 0, and the last is %d", rank,
+                     (long long)axis, rank - 1);
     return c->failed ? -1 : (int)axis;
 }
 

@@ -1,6 +1,7 @@
 // The functions of the prelude that are written in C. The rest are in stdlib/prelude.gpk.
 #pragma once
 #include "check/call.h"
+#include "support/spelling.h"
 
 enum { MANY_ARGUMENTS = 1 << 30 };
 
@@ -15,6 +16,8 @@ struct Primitive {
 extern const Primitive number_primitives[], array_primitives[], parallel_primitives[], sort_primitives[];
 
 const Primitive *primitive_find(const char *name);
+void primitive_offer_names(Guess *guess);
+bool primitive_takes_floats(const Primitive *primitive);
 
 // ---- Arguments that many take ----
 

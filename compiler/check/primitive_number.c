@@ -132,6 +132,8 @@ static Datum *native(Checker *c, const Primitive *primitive, Data arguments) {
     return datum_leaf(c, build_scalar(c->b, primitive->variant, operands), (Shape){0});
 }
 
+bool primitive_takes_floats(const Primitive *primitive) { return primitive->call == of_floats; }
+
 const Primitive number_primitives[] = {
     {"abs", 1, 1, of_numbers, OP_ABS},
     {"min", 2, 2, of_numbers, OP_MIN},

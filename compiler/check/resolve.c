@@ -76,19 +76,27 @@ static Local *create_local(Resolver *r, const char *name, bool is_var) {
     return arena_copy(r->checker->arena, &(Local){name, r->item->slot_count++, is_var, r->fence}, sizeof(Local));
 }
 
+static const Local *last_visible(const Resolver *r) {
+    return r->visible.count ? r->visible.items[r->visible.count - 1] : NULL;
+}
+
 // The name must differ from the visible ones from `siblings` on.
-static void declare(Resolver *r, const void *node, const char *name, bool is_var, int siblings) {
+static void declare(Resolver *r, const void *node, AstName spelled, bool is_var, int siblings) {
+    const char *name = spelled.text;
     if (strcmp(name, "_") == 0) return;
     Note *note = note_on(r, node);
     if (find_local(r->visible, siblings, name))
         note->fault = arena_format(r->checker->arena, "`%s` is bound twice", name);
     note->local = create_local(r, name, is_var);
+    note->local->span = spelled.span;
+    note->local->outer = last_visible(r);
     LIST_PUSH(r->checker->arena, r->visible, note->local);
+    LIST_PUSH(r->checker->arena, r->item->locals, note->local);
 }
 
 static void declare_pattern(Resolver *r, const AstPattern *pattern, bool is_var, int siblings) {
     if (pattern->kind == AST_PATTERN_NAME)
-        declare(r, pattern, pattern->name, is_var, siblings);
+        declare(r, pattern, (AstName){pattern->name, pattern->span}, is_var, siblings);
     else
         LIST_EACH (part, pattern->tuple) declare_pattern(r, part, is_var, siblings);
 }
@@ -126,7 +134,7 @@ static void declare_size_variable(Resolver *r, const AstExpression *size) {
     if (!name || find_local(r->visible, 0, name->name)) return;
     const Item *item = module_find(r->item->module, name->name);
     if (item && item->ast->kind == AST_ITEM_CONST) return;
-    declare(r, name, name->name, false, 0);
+    declare(r, name, (AstName){name->name, name->span}, false, 0);
     note_on(r, name)->is_new = true;
 }
 
@@ -138,7 +146,7 @@ static void resolve_type_name(Resolver *r, const AstType *type, bool may_introdu
     note->item = NULL;
     note->local = find_local(r->type_variables, 0, name);
     if (note->local || !may_introduce || !isupper((unsigned char)name[0]) || name[1]) return;
-    declare(r, type, name, false, r->visible.count);
+    declare(r, type, type->named.name, false, r->visible.count);
     LIST_PUSH(r->checker->arena, r->type_variables, note->local);
 }
 
@@ -176,6 +184,7 @@ static void note_assignment(Resolver *r, const AstExpression *place) {
     if (place->kind != AST_NAME) return;
 
     Note *note = note_on(r, place);
+    note->is_assigned = true;
     if (!note->local || !note->local->is_var) return;
     if (note->local->fence == r->fence) {
         collect(r, note->local);
@@ -186,11 +195,17 @@ static void note_assignment(Resolver *r, const AstExpression *place) {
         arena_format(r->checker->arena, "%s cannot assign to `%s`, which is declared outside it", culprit, place->name);
 }
 
+static void resolve_let(Resolver *r, const AstStatement *node) {
+    resolve_expression(r, node->let.value);
+    resolve_type(r, node->let.type, INTRODUCES_NOTHING);
+    int first = r->visible.count;
+    declare_pattern(r, node->let.pattern, node->let.is_var, first);
+    for (int i = first; i < r->visible.count; i++) r->visible.items[i]->is_of_let = true;
+}
+
 static void resolve_loop(Resolver *r, const AstStatement *node) {
     int visible = r->visible.count;
-    Local *flag = note_on(r, node)->local = create_local(r, "break", true);
-    Collector collector;
-    begin_collecting(r, &collector, node);
+    Local *flag = note_on(r, node)->local;
     if (node->kind == AST_STATEMENT_WHILE) {
         resolve_expression(r, node->while_loop.condition);
         resolve_effect(r, node->while_loop.body, flag);
@@ -201,7 +216,6 @@ static void resolve_loop(Resolver *r, const AstStatement *node) {
         }
         resolve_effect(r, node->for_loop.body, flag);
     }
-    end_collecting(r);
     r->visible.count = visible;
 }
 
@@ -216,12 +230,12 @@ static void resolve_break(Resolver *r, const AstStatement *node, Local *flag) {
 
 // `flag` is that of the loop which a `break` here would leave, or NULL.
 static void resolve_statement(Resolver *r, const AstStatement *node, Local *flag) {
+    if (node->kind == AST_STATEMENT_FOR || node->kind == AST_STATEMENT_WHILE)
+        note_on(r, node)->local = create_local(r, "break", true);
+    Collector collector;
+    begin_collecting(r, &collector, node);
     switch (node->kind) {
-    case AST_STATEMENT_LET:
-        resolve_expression(r, node->let.value);
-        resolve_type(r, node->let.type, INTRODUCES_NOTHING);
-        declare_pattern(r, node->let.pattern, node->let.is_var, r->visible.count);
-        break;
+    case AST_STATEMENT_LET: resolve_let(r, node); break;
     case AST_STATEMENT_ASSIGN:
         resolve_expression(r, node->assign.value);
         resolve_expression(r, node->assign.place);
@@ -234,13 +248,11 @@ static void resolve_statement(Resolver *r, const AstStatement *node, Local *flag
     case AST_STATEMENT_BREAK: resolve_break(r, node, flag); break;
     case AST_STATEMENT_ASSERT:
         resolve_expression(r, node->assertion.condition);
-        Collector collector;
-        begin_collecting(r, &collector, node);
         resolve_all(r, node->assertion.message);
-        end_collecting(r);
         break;
     case AST_STATEMENT_PRINT: resolve_all(r, node->print); break;
     }
+    end_collecting(r);
 }
 
 // A block or an `if`. Where its value is wanted, `flag` is NULL.
@@ -273,6 +285,14 @@ static void resolve_name(Resolver *r, const AstExpression *node) {
         note->local->reads++;
     else
         note->item = module_look_up(r->checker, r->item->module, node->name);
+    if (note->local || note->item) return;
+    note->scope = last_visible(r);
+    LIST_PUSH(r->checker->arena, r->item->unbound, node);
+}
+
+static void resolve_field(Resolver *r, const AstExpression *node) {
+    resolve_expression(r, node->field.base);
+    if (node->field.base->kind == AST_NAME) note_on(r, node->field.base)->field = node->field.name.text;
 }
 
 static int count_reads(const Resolver *r, int from) {
@@ -346,7 +366,7 @@ static void resolve_expression(Resolver *r, const AstExpression *node) {
         resolve_all(r, node->call.arguments);
         break;
     case AST_INDEX: resolve_indexing(r, node); break;
-    case AST_FIELD: resolve_expression(r, node->field.base); break;
+    case AST_FIELD: resolve_field(r, node); break;
     case AST_TUPLE_FIELD: resolve_expression(r, node->tuple_field.base); break;
     case AST_IF:
     case AST_BLOCK: resolve_effect(r, node, NULL); break;
@@ -363,7 +383,7 @@ static void resolve_function(Resolver *r, const AstFunction *function) {
     for (int i = 0; i < function->parameters.count; i++) {
         const AstParameter *parameter = &function->parameters.items[i];
         resolve_type(r, parameter->type, INTRODUCES_TYPES_AND_SIZES);
-        declare(r, parameter, parameter->name.text, false, 0);
+        declare(r, parameter, parameter->name, false, 0);
     }
     resolve_type(r, function->result, INTRODUCES_NOTHING);
     resolve_expression(r, function->body);

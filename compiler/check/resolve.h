@@ -6,12 +6,17 @@
 #include "check/module.h"
 
 // A name that an item binds: a parameter, a size or type variable, or a name in a pattern.
-typedef struct {
+typedef struct Local {
     const char *name;
     int slot; // in the item's frames; no two locals share one
     bool is_var;
     int fence; // how many `map`s and function values are around it
     int reads;
+
+    // For messages.
+    Span span;
+    bool is_of_let;
+    const struct Local *outer; // the last one that was visible before it
 } Local;
 typedef LIST(Local *) Locals;
 
@@ -22,9 +27,14 @@ typedef struct {
     Item *item;
 
     const char *fault;    // the name is bound twice, or the assignment or `break` is not allowed here
-    Locals assigned;      // by a branch, a loop or a block of statements, of the `var`s declared before it
+    Locals assigned;      // by a statement, a branch or a block, of the `var`s declared before it
     bool is_new;          // a name in a parameter's type that introduces a size variable
     bool uses_generators; // a generator whose source uses the name of an earlier one
+
+    // Of a name that means neither a local nor an item, for its message.
+    const Local *scope; // the last local that is visible there
+    const char *field;  // the name after its `.`, or NULL
+    bool is_assigned;
 } Note;
 
 // Does nothing the second time.

@@ -1,5 +1,6 @@
 #include "check/selection.h"
 
+#include "check/advice.h"
 #include "check/expression.h"
 #include "check/map.h"
 #include "check/operator.h"
@@ -42,12 +43,15 @@ static bool select_slice(Checker *c, Selection *selection, const AstIndex *index
 }
 
 static bool select_element(Checker *c, Selection *selection, const AstIndex *index, Size size, bool is_alone) {
-    checker_move(c, index->span);
+    const Position *before = checker_move(c, index->span);
     Datum *key = untyped_settle(c, expression_evaluate(c, index->element));
     if (!key) return false;
     bool is_array = is_alone && datum_rank(key);
-    if (!(is_array ? require_elements : require_scalar)(c, key, INTEGERS)) return false;
-    c->b->position = selection->position;
+    if (!(is_array ? require_elements : require_scalar)(c, key, INTEGERS)) {
+        advise_on_key(c, key);
+        return false;
+    }
+    c->b->position = before;
     if (is_array) {
         selection->kept = key->shape;
         selection->keys = key->value;
@@ -70,9 +74,11 @@ const Selection *selection_evaluate(Checker *c, const AstExpression *node, Datum
     for (int axis = 0; axis < indices.count; axis++) {
         const AstIndex *index = &indices.items[axis];
         Size size = array->shape.items[axis];
+        c->b->position = advise_on_index(c, node->index.base, index, axis);
         if (index->kind == AST_INDEX_SLICE ? !select_slice(c, selection, index, size)
                                            : !select_element(c, selection, index, size, indices.count == 1))
             return NULL;
+        c->b->position = selection->position;
     }
     return selection;
 }

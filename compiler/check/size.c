@@ -1,5 +1,7 @@
 #include "check/size.h"
 
+#include "check/advice.h"
+
 typedef struct Unknown {
     const char *name; // NULL if it has none
     Value *value;
@@ -281,11 +283,21 @@ const char *size_describe(Checker *c, Size size) { return describe(c, size, 2); 
 
 // ---- Sizes of arrays ----
 
+Size size_arising_here(const Checker *c, Size size) {
+    if (!size.origin) size.origin = c->b->position;
+    return size;
+}
+
 Size size_checked(Checker *c, Size size) {
     int64_t number;
+    const Position *origin = size_arising_here(c, size).origin;
     // Nothing runs after a check that always fails, but the IR there must still have no negative size.
-    if (size_as_constant(size, &number)) return size_constant(c, number < 0 ? 0 : number);
-    return size.is_checked ? size : (Size){size.polynomial, .is_checked = true, .depth = c->depth};
+    if (size_as_constant(size, &number))
+        size = size_constant(c, number < 0 ? 0 : number);
+    else if (!size.is_checked)
+        size = (Size){size.polynomial, .is_checked = true, .depth = c->depth};
+    size.origin = origin;
+    return size;
 }
 
 static Value *build_is_natural(Builder *b, Value *value) {
@@ -409,9 +421,34 @@ static bool is_of_entry(const Checker *c, Polynomial polynomial) {
     return !polynomial.too_large;
 }
 
-static void check_equal(Checker *c, Value *actual, Value *wanted) {
-    build_check(c->b, CHECK_ALWAYS, build_binary(c->b, OP_EQUAL, actual, wanted), "the sizes {} and {} do not agree",
-                VALUES(actual, wanted));
+// Later errors at the current position say where the size comes from.
+static void note_origin(Checker *c, Size size, const char *called) {
+    if (!size.origin) return;
+    Span origin = position_for_user(size.origin)->span, here = position_for_user(c->b->position)->span;
+    if (origin.source->is_library || (origin.source == here.source && origin.offset == here.offset)) return;
+    const char *text = arena_format(c->arena, "%s comes from here", called);
+    c->b->position = checker_remarked(c, c->b->position, (Remark){origin, text});
+}
+
+static void check_equal(Checker *c, Size actual, Size wanted, Value *(*build_wanted)(Checker *, Size)) {
+    Value *first = size_value(c, actual), *second = build_wanted(c, wanted);
+    const Position *before = c->b->position;
+    note_origin(c, actual, "the first size");
+    note_origin(c, wanted, "the second size");
+    build_check(c->b, CHECK_ALWAYS, build_binary(c->b, OP_EQUAL, first, second), "the sizes {} and {} do not agree",
+                VALUES(first, second));
+    c->b->position = before;
+}
+
+static void refuse_sizes(Checker *c, Size actual, Size wanted) {
+    if (c->failed) return;
+    const char *first = size_describe(c, actual), *second = size_describe(c, wanted);
+    const Position *before = c->b->position;
+    note_origin(c, actual, arena_format(c->arena, "the size %s", first));
+    note_origin(c, wanted, arena_format(c->arena, "the size %s", second));
+    checker_fail(c, "the sizes %s and %s do not agree", first, second);
+    c->b->position = before;
+    advise_on_sizes(c, actual, wanted);
 }
 
 Size size_agree(Checker *c, Size actual, Size wanted) {
@@ -421,16 +458,14 @@ Size size_agree(Checker *c, Size actual, Size wanted) {
     Polynomial difference = polynomial_subtract(c->arena, nominal_of(c, actual), nominal_of(c, wanted));
     if (difference.count == 0 && !difference.too_large) {
         // They differ only where an empty `map` has turned a negative size into 0.
-        Value *value = size_value(c, actual);
-        check_equal(c, value, build_at_least_zero(c, wanted));
+        check_equal(c, actual, wanted, build_at_least_zero);
         return wanted.is_checked ? wanted : actual;
     }
     if (is_of_entry(c, difference)) {
-        checker_fail(c, "the sizes %s and %s do not agree", size_describe(c, actual), size_describe(c, wanted));
+        refuse_sizes(c, actual, wanted);
         return actual;
     }
-    Value *value = size_value(c, actual);
-    check_equal(c, value, size_value(c, wanted));
+    check_equal(c, actual, wanted, size_value);
     return size_level(c, wanted) > size_level(c, actual) ? actual : size_checked(c, wanted);
 }
 

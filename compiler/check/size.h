@@ -14,6 +14,8 @@ typedef struct {
     // Outside those, the knowledge is void, since a `map` may have no iterations.
     bool is_checked;
     int depth;
+
+    const Position *origin; // where it first was an array's size or stood in a type, for messages; may be NULL
 } Size;
 typedef LIST(Size) Shape;
 
@@ -47,6 +49,8 @@ int size_level(const Checker *c, Size size);
 Value *size_value(Checker *c, Size size);
 const char *size_describe(Checker *c, Size size);
 
+// Gives it the current position as its origin, unless it has one.
+Size size_arising_here(const Checker *c, Size size);
 // Records that the program has just made sure that `size` is not negative.
 Size size_checked(Checker *c, Size size);
 // These build the checks that it takes to give the size of an array.

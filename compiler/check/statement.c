@@ -6,6 +6,7 @@
 #include "check/loop.h"
 #include "check/message.h"
 #include "check/type.h"
+#include "check/unknown.h"
 #include "check/untyped.h"
 #include "check/variable.h"
 
@@ -31,7 +32,9 @@ static bool run_let(Checker *c, const AstStatement *node) {
 static bool run_without_value(Checker *c, const AstExpression *node) {
     Datum *datum = expression_evaluate(c, node);
     if (!datum || datum->kind == DATUM_NOTHING) return datum;
-    return checker_fail_at(c, node->span, "this value is not used");
+    checker_report_at(c, node->span, "this value is not used");
+    checker_help(c, "name it with `let`, or make it the value of its block: last, and without `;`");
+    return false;
 }
 
 static bool run_break(Checker *c, const AstStatement *node) {
@@ -56,12 +59,46 @@ static bool run(Checker *c, const AstStatement *node) {
     return message_print(c, node);
 }
 
+// What a refused statement may have left in disorder.
+typedef struct {
+    Builder builder;
+    Frame *frame;
+    int depth, nesting;
+    Data assigned;
+} Checkpoint;
+
+// Goes back to before a refused statement. The ops that it left open are never closed.
+static void recover(Checker *c, const AstStatement *node, const Checkpoint *before) {
+    *c->b = before->builder;
+    c->frame = before->frame;
+    c->depth = before->depth;
+    c->nesting = before->nesting;
+    variables_restore(c, resolve_note(c, node)->assigned, before->assigned);
+    if (node->kind == AST_STATEMENT_LET) variable_bind_faulty(c, node->let.pattern);
+    unknown_names_in(c, node->span);
+    c->failed = c->gave_up || c->frame->item->module->source->is_library;
+}
+
 bool statement_run(Checker *c, const AstStatement *node) {
-    const Position *before = checker_move(c, node->span);
-    bool passed = checker_descend(c) && run(c, node);
+    Checkpoint before = {*c->b, c->frame, c->depth, c->nesting, variables_save(c, resolve_note(c, node)->assigned)};
+    checker_move(c, node->span);
+    bool passed = checker_descend(c) && run(c, node) && !c->failed;
     checker_ascend(c);
-    c->b->position = before;
-    return passed && !c->failed;
+    c->b->position = before.builder.position;
+    if (!passed) recover(c, node, &before);
+    return passed;
+}
+
+void *statement_check_rest(Checker *c, const AstExpression *node, int first, bool wants_value) {
+    const AstBlock *block = &node->block;
+    for (int i = first; i < block->statements.count && !c->failed; i++) statement_run(c, block->statements.items[i]);
+    if (block->value && !c->failed) {
+        if (wants_value || block->value->kind != AST_IF)
+            expression_evaluate(c, block->value);
+        else
+            statement_run_effect(c, block->value);
+    }
+    return checker_fail_quietly(c);
 }
 
 static bool run_block(Checker *c, const AstExpression *node, int first);
@@ -84,7 +121,7 @@ static bool run_block(Checker *c, const AstExpression *node, int first) {
     const AstBlock *block = &node->block;
     const Local *flag = resolve_note(c, node)->local;
     for (int i = first; i < block->statements.count; i++) {
-        if (!statement_run(c, block->statements.items[i])) return false;
+        if (!statement_run(c, block->statements.items[i])) return statement_check_rest(c, node, i + 1, false);
         bool is_last = i + 1 == block->statements.count && !block->value;
         if (flag && !is_last && !value_equals(c->frame->slots[flag->slot]->value, false))
             return run_rest(c, node, i + 1);

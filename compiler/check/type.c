@@ -3,6 +3,7 @@
 #include "check/call.h"
 #include "check/expression.h"
 #include "check/operator.h"
+#include "check/unknown.h"
 #include "check/untyped.h"
 
 #include <string.h>
@@ -38,7 +39,7 @@ static Datum *read_name(Checker *c, const AstType *node, Reading reading) {
         return datum_create(c, (Datum){DATUM_ANY, .variable = reading == READ_OUTLINE ? note->local : NULL});
     Scalar scalar;
     if (type_find_scalar(node->named.name.text, &scalar)) return datum_scalar_type(c, scalar);
-    return checker_fail_at(c, node->span, "unknown type `%s`", node->named.name.text);
+    return unknown_type(c, node);
 }
 
 static bool read_size(Checker *c, const AstExpression *node, Reading reading, Size *size) {
@@ -46,8 +47,8 @@ static bool read_size(Checker *c, const AstExpression *node, Reading reading, Si
     if (reading == READ_OUTLINE || (node->kind == AST_NAME && strcmp(node->name, "_") == 0)) return true;
     const Position *before = checker_move(c, node->span);
     Datum *datum = operator_as_size(c, expression_evaluate(c, node));
+    if (datum) *size = size_arising_here(c, *datum->size);
     c->b->position = before;
-    if (datum) *size = *datum->size;
     return datum;
 }
 

@@ -3,6 +3,7 @@
 Datum *variable_read(Checker *c, const Local *local) {
     Datum *datum = c->frame->slots[local->slot];
     if (!datum) return checker_fail(c, "`%s` is not known yet", local->name);
+    if (datum == &datum_faulty) return checker_fail_quietly(c);
     return local->is_var ? datum_measure(c, datum, 0) : datum;
 }
 
@@ -60,6 +61,17 @@ bool variable_bind(Checker *c, const AstPattern *pattern, Datum *datum) {
     }
     c->b->position = before;
     return true;
+}
+
+void variable_bind_faulty(Checker *c, const AstPattern *pattern) {
+    const Local *local = resolve_note(c, pattern)->local;
+    if (local) c->frame->slots[local->slot] = &datum_faulty;
+    if (pattern->kind == AST_PATTERN_TUPLE)
+        LIST_EACH (part, pattern->tuple) variable_bind_faulty(c, part);
+}
+
+void variables_restore(Checker *c, Locals locals, Data saved) {
+    for (int i = 0; i < locals.count; i++) c->frame->slots[locals.items[i]->slot] = saved.items[i];
 }
 
 Data variables_save(Checker *c, Locals locals) {

@@ -12,10 +12,12 @@ Datum *variable_name(Checker *c, Datum *datum, const char *name);
 // Binds the local of a name in a pattern, or of a parameter. For a `var`, `datum` has the declared sizes.
 bool variable_bind_name(Checker *c, const void *node, Datum *datum);
 bool variable_bind(Checker *c, const AstPattern *pattern, Datum *datum);
+void variable_bind_faulty(Checker *c, const AstPattern *pattern);
 // The fields of a tuple, or the rows of an array, that a tuple of `count` patterns or places takes.
 bool variable_split(Checker *c, Datum *datum, int count, Data *parts);
 
 Data variables_save(Checker *c, Locals locals);
+void variables_restore(Checker *c, Locals locals, Data saved);
 Values variables_values(Checker *c, Data saved);
 // Gives the `var`s new values from the first of `*values`, which moves past them.
 void variables_take(Checker *c, Locals locals, Values *values);

@@ -1,6 +1,7 @@
 #include "driver/options.h"
 
 #include "schedule/forms.h"
+#include "support/terminal.h"
 #include <getopt.h>
 #include <string.h>
 
@@ -89,7 +90,7 @@ typedef struct {
 Status usage_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("gpkc: error: ", stderr);
+    terminal_write_message(stderr, "gpkc: error: ");
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);

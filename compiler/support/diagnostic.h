@@ -15,11 +15,15 @@ void diagnostic_error(Diagnostics *diagnostics, const Position *position, const 
 void diagnostic_verror(Diagnostics *diagnostics, const Position *position, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
-// Adds a `note:` line to the last error.
-void diagnostic_note(Diagnostics *diagnostics, Span span, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+// Adds to the last error.
+void diagnostic_remark(Diagnostics *diagnostics, Remark remark);
 
-// What follows the first line of an error: the user's source line with a caret, and a note for each call around it.
+// Whether so many errors are enough for one run. If so, it says that it stops.
+enum { DIAGNOSTIC_ERROR_LIMIT = 25 };
+bool diagnostic_stop_after(Diagnostics *diagnostics, int errors);
+
+// What follows the first line of an error: the user's source line with a caret, a note for each call around it, and the
+// position's remarks.
 char *diagnostic_context(Arena *arena, const Position *position);
 
 // Aborts. `position` may be NULL.

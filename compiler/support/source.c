@@ -44,6 +44,8 @@ int span_line(Span span) {
 
 static int line_start(Span span) { return span.source->line_starts.items[span_line(span) - 1]; }
 
+Span span_line_start(Span span) { return (Span){span.source, line_start(span)}; }
+
 static bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 int span_column(Span span) {
@@ -62,7 +64,10 @@ char *span_excerpt(Arena *arena, Span span) {
     char *indent = arena_allocate(arena, (size_t)(span.offset - start) + 1), *next = indent;
     for (int at = start; at < span.offset; at++)
         if (starts_character(text[at])) *next++ = text[at] == '\t' ? '\t' : ' ';
-    return arena_format(arena, "%s\n%s^\n", text_printable(arena, text + start, end - start), indent);
+    int width = text_width(text + span.offset, span.length < end - span.offset ? span.length : end - span.offset);
+    char *tail = arena_allocate(arena, (size_t)width + 1);
+    if (width) memset(tail, '~', (size_t)width - 1);
+    return arena_format(arena, "%s\n%s^%s\n", text_printable(arena, text + start, end - start), indent, tail);
 }
 
 const Position *position_for_user(const Position *position) {

@@ -17,11 +17,19 @@ typedef struct {
     int offset, length;
 } Span;
 
+// A line that follows an error: a `note:` on its cause, or a `help:` on its cure.
+typedef struct {
+    Span span; // has no source if it speaks of no place
+    const char *text;
+    bool is_help;
+} Remark;
+
 // A span together with the calls that led to it. Functions are inlined, so this is all that remains of them.
 typedef struct Position {
     Span span;
     const struct Position *call; // the call of the function that `span` lies in, or NULL in an entry
     const char *function;        // the name of that function
+    LIST(Remark) remarks;        // for an error here, whether it is found now or when the program runs
 } Position;
 
 // Keeps `text` without copying it.
@@ -35,8 +43,9 @@ int span_width(Span span); // in characters
 // Both count from 1; a column counts characters, not bytes.
 int span_line(Span span);
 int span_column(Span span);
+Span span_line_start(Span span);
 
-// The line of `span` and a caret under it, each ending with a line break.
+// The first line of `span`, and a line with `^~~` under it, each ending with a line break.
 char *span_excerpt(Arena *arena, Span span);
 
 // The innermost place in the chain that the user wrote, or the outermost if there is none.

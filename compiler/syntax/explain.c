@@ -3,6 +3,7 @@
 // those that would only make the last one longer are left out.
 #include "syntax/explain.h"
 
+#include "syntax/habits.h"
 #include "syntax/tokens.h"
 #include <ctype.h>
 #include <string.h>
@@ -14,7 +15,6 @@
 #define STATEMENT_STARTS                                                                                               \
     (EXPRESSION_STARTS | ONLY(LET) | ONLY(VAR) | ONLY(FOR) | ONLY(WHILE) | ONLY(BREAK) | ONLY(ASSERT) | ONLY(PRINT) |  \
      ONLY(SEMICOLON))
-#define ITEM_STARTS (ONLY(FN) | ONLY(ENTRY) | ONLY(CONST) | ONLY(STRUCT) | ONLY(IMPORT) | ONLY(TEST))
 #define POSTFIX_STARTS (ONLY(LEFT_PARENTHESIS) | ONLY(LEFT_BRACKET) | ONLY(DOT))
 
 static bool has_all(TokenSet set, TokenSet part) { return (set & part) == part; }
@@ -43,13 +43,15 @@ static const char *explain_after_operand(Parser *parser, TokenSet expected) {
     if (found.kind == TOKEN_COMPARISON) return "comparisons cannot be chained: write `a < b && b < c`";
     if (found.kind == TOKEN_RANGE) return "`..` cannot be chained: for a step, slice the range, as in `(0..n)[::2]`";
     if (found.kind == TOKEN_ASSIGN && has_all(expected, ONLY(LEFT_BRACE))) return "`=` assigns: compare with `==`";
+    if (has_all(expected, ONLY(LEFT_BRACE)) && parser_starts_line(parser) && is_in(found, STATEMENT_STARTS))
+        return "expected `{`: a body needs braces, even if it is one statement";
     return NULL;
 }
 
 // NULL if the mistake is not a known one.
 static const char *explain_known_mistake(Parser *parser, TokenSet expected) {
     Token found = parser->token;
-    bool ended_expression = parser->previous_token.kind == TOKEN_RIGHT_BRACE && !has_all(expected, ITEM_STARTS);
+    bool ended_expression = parser->previous_token.kind == TOKEN_RIGHT_BRACE && !has_all(expected, TOKENS_ITEM);
     if (ended_expression && is_in(found, TOKENS_BINARY))
         return "a block, `if` or `map` needs parentheses to be an operand";
     if (has_all(expected, OPERAND_STARTS)) return explain_missing_operand(parser, expected);
@@ -66,7 +68,7 @@ static const struct {
     TokenSet tokens;
     const char *words;
 } summaries[] = {
-    {ITEM_STARTS | ONLY(END), "`fn`, `entry`, `const`, `struct`, `import` or `test`"},
+    {TOKENS_ITEM | ONLY(END), "`fn`, `entry`, `const`, `struct`, `import` or `test`"},
     {STATEMENT_STARTS | ONLY(ELSE), "a statement"},
     {STATEMENT_STARTS, "a statement"},
 
@@ -107,27 +109,47 @@ static const char *describe_found(Parser *parser) {
     return parser_quote(parser, parser->token.span);
 }
 
+// A line end where a `;` could stand is far more often a lost `;` than anything else.
+static bool explain_missing_semicolon(Parser *parser, TokenSet expected) {
+    bool starts_anew = is_in(parser->token, STATEMENT_STARTS | TOKENS_ITEM | ONLY(RIGHT_BRACE) | ONLY(END));
+    if (!starts_anew || !parser_starts_line(parser) || !has_all(expected, ONLY(SEMICOLON)) ||
+        has_all(expected, STATEMENT_STARTS))
+        return false;
+    Span previous = parser->previous_token.span, end = {previous.source, previous.offset + previous.length};
+    const char *rest = span_text(end) + strspn(span_text(end), " ");
+    if (strncmp(rest, "//", 2) == 0 && rest[strcspn(rest, "\r\n") - 1] == ';')
+        parser_error(parser, end, "expected `;`, but `//` starts a comment: on integers, `/` already rounds down");
+    else
+        parser_error(parser, end, "expected `;` at the end of this line");
+    return parser->lacks_semicolon = true;
+}
+
+static bool ends_item(const Parser *parser) {
+    return parser->token.kind == TOKEN_END ||
+           (is_in(parser->token, TOKENS_ITEM) && span_column(parser->token.span) == 1);
+}
+
 // The cause may lie far from the token at which it shows.
-static void note_cause(Parser *parser, TokenSet expected) {
-    Span previous = parser->previous_token.span;
-    bool starts_line = span_line(previous) < span_line(parser->token.span);
-    if (is_in(parser->token, ONLY(END) | ITEM_STARTS) && parser->open_brackets.count) {
-        Span bracket = parser->open_brackets.items[parser->open_brackets.count - 1];
-        diagnostic_note(parser->diagnostics, bracket, "this %s is not closed", parser_quote(parser, bracket));
-    } else if (starts_line && has_all(expected, ONLY(SEMICOLON)) && !has_all(expected, STATEMENT_STARTS)) {
-        Span end = {previous.source, previous.offset + previous.length};
-        diagnostic_note(parser->diagnostics, end, "a `;` may be missing here");
-    }
+static void note_open_bracket(Parser *parser) {
+    if (!parser->open_brackets.count || !(ends_item(parser) || parser->token.kind == TOKEN_SEMICOLON)) return;
+    Span bracket = parser->open_brackets.items[parser->open_brackets.count - 1];
+    if (*span_text(bracket) == '{' && !ends_item(parser)) return;
+    if (*span_text(bracket) == '{' && parser->suspect_brace.source) bracket = parser->suspect_brace;
+    const char *text = arena_format(parser->arena, "this %s is not closed", parser_quote(parser, bracket));
+    diagnostic_remark(parser->diagnostics, (Remark){bracket, text});
 }
 
 void explain_unexpected_token(Parser *parser, TokenSet expected) {
-    if (parser->has_failed) return;
-    const char *known = explain_known_mistake(parser, expected);
+    if (parser->has_failed || explain_missing_semicolon(parser, expected)) return;
+    // A parse that started in the middle of a block cannot know that a `}` is missing.
+    if (parser->opening_token == TOKEN_OPEN_REST_OF_BLOCK && ends_item(parser) && !parser->open_brackets.count) return;
+    const char *known = habits_explain(parser->arena, parser->token.span);
+    if (!known) known = explain_known_mistake(parser, expected);
     if (known) {
         parser_error(parser, parser->token.span, "%s", known);
         return;
     }
     parser_error(parser, parser->token.span, "expected %s, found %s", describe_expected(parser->arena, expected),
                  describe_found(parser));
-    note_cause(parser, expected);
+    note_open_bracket(parser);
 }

@@ -72,7 +72,7 @@ static void grammar_error(const Extent *at, Parser *p, const char *stack_is_full
 
 // Messages list the expected tokens in this order.
 %token END 0 "the end of the text"
-%token OPEN_FILE OPEN_EXPRESSION
+%token OPEN_FILE OPEN_EXPRESSION OPEN_REST_OF_BLOCK
 %token <name> NAME "a name" STRING "a string"
 %token <integer> INTEGER "an integer"
 %token <floating> FLOAT "a float"
@@ -125,6 +125,8 @@ static void grammar_error(const Extent *at, Parser *p, const char *stack_is_full
 start
     : OPEN_FILE items
     | OPEN_EXPRESSION expression { p->expression = $2; }
+    | OPEN_REST_OF_BLOCK statements "}"        { YYACCEPT; } // see parse.c
+    | OPEN_REST_OF_BLOCK statements not_if "}" { YYACCEPT; }
     ;
 
 // Items

@@ -60,6 +60,7 @@ static int refuse_reserved(Scan *scan, const char *hint) {
 static int refuse_byte(Scan *scan, const unsigned char *at) {
     scan->start = at;
     scan->cursor = at + 1;
+    scan->parser->is_not_text = true;
     if (*at == '\0') return refuse(scan, "unexpected NUL byte: source files are UTF-8 text");
     if (*at == '\r') return refuse(scan, "a carriage return stands alone: save the file with LF or CRLF line ends");
     return refuse(scan, arena_format(scan->parser->arena, "the byte 0x%02x is not UTF-8: save the file as UTF-8", *at));
@@ -87,6 +88,20 @@ static int refuse_string(Scan *scan) {
     if (*at != '\\') return refuse_byte(scan, at);
     scan->start = scan->cursor++;
     return refuse(scan, "unknown escape: a string may hold `\\\"`, `\\\\`, `\\n` and `\\t`");
+}
+
+// The whole comment is one token, so that its words are not taken for a program.
+static int refuse_block_comment(Scan *scan) {
+    const char *end = strstr((const char *)scan->cursor, "*/");
+    scan->cursor = end ? (const unsigned char *)end + 2 : scan->cursor + strlen((const char *)scan->cursor);
+    return refuse(scan, "there are no block comments: a comment starts with `//`");
+}
+
+static int refuse_as(Scan *scan) {
+    const AstFile *file = scan->parser->file;
+    if (file->tokens.count >= 2 && file->tokens.items[file->tokens.count - 2].kind == TOKEN_IMPORT)
+        return refuse_reserved(scan, "a module keeps its name, and the prelude's array functions need no import");
+    return refuse_reserved(scan, "convert with `f32(x)`, `i64(x)` and so on");
 }
 
 static int refuse_bare_point(Scan *scan) {
@@ -140,8 +155,16 @@ static int opening(Scan *scan, int kind) {
     return kind;
 }
 
+static size_t indentation(Span span) { return strspn(span_text(span_line_start(span)), " \t"); }
+
 static int closing(Scan *scan, int kind) {
-    if (scan->parser->open_brackets.count) scan->parser->open_brackets.count--;
+    Parser *parser = scan->parser;
+    if (!parser->open_brackets.count) return kind;
+    Span opener = parser->open_brackets.items[--parser->open_brackets.count];
+    if (!parser->open_brackets.count)
+        parser->suspect_brace = (Span){0};
+    else if (kind == TOKEN_RIGHT_BRACE && !parser->suspect_brace.source && indentation(matched(scan)) < indentation(opener))
+        parser->suspect_brace = opener;
     return kind;
 }
 
@@ -173,10 +196,10 @@ static int scan_token(Scan *scan) {
         "var"    { return TOKEN_VAR; }
         "while"  { return TOKEN_WHILE; }
 
-        "as"       { return refuse_reserved(scan, "convert with `f32(x)`, `i64(x)` and so on"); }
+        "as"       { return refuse_as(scan); }
         "continue" { return refuse_reserved(scan, "put the rest of the loop's body in an `if`"); }
         "match"    { return refuse_reserved(scan, "use `if` and `else`"); }
-        "return"   { return refuse_reserved(scan, "a function's value is its block's last expression"); }
+        "return"   { return refuse_reserved(scan, "a function's value is its last expression, without `;`"); }
         "type"     { return refuse_reserved(scan, "declare a `struct`"); }
 
         [A-Za-z_] name_character* { return name(scan); }
@@ -238,7 +261,9 @@ static int scan_token(Scan *scan) {
         "<<=" { return operation(scan, TOKEN_UPDATE, AST_OPERATOR_SHIFT_LEFT); }
         ">>=" { return operation(scan, TOKEN_UPDATE, AST_OPERATOR_SHIFT_RIGHT); }
 
-        "/*"                        { return refuse(scan, "there are no block comments: a comment starts with `//`"); }
+        "/*"                        { return refuse_block_comment(scan); }
+        "#include"                  { return refuse(scan, "there is no `#include`: the prelude needs no import"); }
+        "#define"                   { return refuse(scan, "there is no `#define`: write `const SIZE = 100;`"); }
         "#"                         { return refuse_character(scan, "a comment starts with `//`"); }
         "?"                         { return refuse_character(scan, "choose with `if c { a } else { b }`"); }
         "~"                         { return refuse_character(scan, "`!` flips the bits of an integer"); }
@@ -267,7 +292,8 @@ void lexer_start(Parser *parser) {
     const char *text = source->text;
     bool has_mark = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
     bool has_wide_letter = source->length >= 2 && (text[0] == '\0') != (text[1] == '\0');
-    if (has_mark || has_wide_letter) parser_error(parser, (Span){source}, "this looks like UTF-16: save it as UTF-8");
+    parser->is_not_text = has_mark || has_wide_letter;
+    if (parser->is_not_text) parser_error(parser, (Span){source}, "this looks like UTF-16: save it as UTF-8");
     parser->offset = source->line_starts.items[0];
 }
 
@@ -291,3 +317,5 @@ int lexer_next(GRAMMAR_STYPE *value, Extent *extent, Parser *parser) {
     *extent = (Extent){parser->token.span};
     return parser->has_failed ? TOKEN_GRAMMAR_error : parser->token.kind;
 }
+
+void lexer_skip(Parser *parser) { lexer_next(&(GRAMMAR_STYPE){0}, &(Extent){0}, parser); }

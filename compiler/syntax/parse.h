@@ -1,6 +1,6 @@
 // Source text to a syntax tree.
 //
-// Each function reports the first mistake that it meets and returns NULL. The tree lives in `arena`, and points
+// Each function returns NULL after reporting mistakes. The tree lives in `arena`, and points
 // into `source`.
 #pragma once
 #include "support/diagnostic.h"

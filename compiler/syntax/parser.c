@@ -5,6 +5,7 @@ enum { QUOTE_BYTES = 40 };
 void parser_error(Parser *parser, Span span, const char *format, ...) {
     if (parser->has_failed) return;
     parser->has_failed = true;
+    parser->error_offset = span.offset;
     va_list arguments;
     va_start(arguments, format);
     diagnostic_verror(parser->diagnostics, &(Position){span}, format, arguments);
@@ -14,6 +15,11 @@ void parser_error(Parser *parser, Span span, const char *format, ...) {
 void parser_refuse_nesting(Parser *parser, Span span) {
     parser_error(parser, span, "this is nested more than %d levels deep: name some of its parts with `let`",
                  SYNTAX_NESTING_LIMIT);
+}
+
+bool parser_starts_line(const Parser *parser) {
+    Span previous = parser->previous_token.span;
+    return previous.length && span_line(previous) < span_line(parser->token.span);
 }
 
 const char *parser_quote(Parser *parser, Span span) {

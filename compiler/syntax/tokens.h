@@ -8,6 +8,8 @@
 #define TOKENS_KEYWORD TOKENS_BETWEEN(ASSERT, WHILE)
 #define TOKENS_BINARY TOKENS_BETWEEN(POWER, COMPARISON)
 #define TOKENS_CLOSING TOKENS_BETWEEN(RIGHT_PARENTHESIS, RIGHT_BRACE)
+#define TOKENS_ITEM                                                                                                    \
+    (TOKEN_SET(FN) | TOKEN_SET(ENTRY) | TOKEN_SET(CONST) | TOKEN_SET(STRUCT) | TOKEN_SET(IMPORT) | TOKEN_SET(TEST))
 #define TOKENS_LITERAL (TOKENS_BETWEEN(STRING, FLOAT) | TOKEN_SET(TRUE) | TOKEN_SET(FALSE))
 
 static inline bool token_is_in(int kind, TokenSet set) { return (set >> kind) & 1; }

@@ -1,4 +1,5 @@
 #include "runner/report.h"
+#include "support/terminal.h"
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@ Status report(Status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fputs("gpk: error: ", stderr);
+    terminal_write_message(stderr, "gpk: error: ");
     print_escaped(stderr, message);
     fputc('\n', stderr);
     return status;
@@ -31,7 +32,10 @@ static Status status_of(gpk_status status) {
 Status report_error(gpk_error *error) {
     if (!error) return STATUS_SUCCESS;
     Status status = status_of(gpk_error_status(error));
-    fprintf(stderr, "%s%s\n", gpk_error_has_position(error) ? "" : "gpk: error: ", gpk_error_message(error));
+    char *message =
+        text_format("%s%s\n", gpk_error_has_position(error) ? "" : "gpk: error: ", gpk_error_message(error));
+    terminal_write_message(stderr, message);
+    free(message);
     gpk_error_free(error);
     return status;
 }

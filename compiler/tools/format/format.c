@@ -43,7 +43,7 @@ static const char *describe_difference(Arena *arena, Span old, Span new) {
     if (old.source->line_starts.items[0]) return "drop the byte-order mark";
     if (*span_text(old) == '\r') return "end the lines with LF, not CRLF";
     if (old.offset == old.source->length) return "end this line";
-    const char *line = new.source->text + new.source->line_starts.items[span_line(new) - 1];
+    const char *line = span_text(span_line_start(new));
     int length = (int)strcspn(line, "\n");
     if (!*line) return "end the file before this line";
     return length ? arena_format(arena, "write `%s`", text_printable(arena, line, length)) : "leave a blank line here";
