@@ -92,12 +92,12 @@ bool statement_run(Checker *c, const AstStatement *node) {
 void *statement_check_rest(Checker *c, const AstExpression *node, int first, bool wants_value) {
     const AstBlock *block = &node->block;
     for (int i = first; i < block->statements.count && !c->failed; i++) statement_run(c, block->statements.items[i]);
-    if (block->value && !c->failed) {
-        if (wants_value || block->value->kind != AST_IF)
-            expression_evaluate(c, block->value);
-        else
-            statement_run_effect(c, block->value);
-    }
+    if (!block->value || c->failed) return checker_fail_quietly(c);
+    if (wants_value || block->value->kind != AST_IF)
+        expression_evaluate(c, block->value);
+    else
+        statement_run_effect(c, block->value);
+    if (c->failed) unknown_names_in(c, block->value->span);
     return checker_fail_quietly(c);
 }
 
