@@ -1,5 +1,5 @@
 # The short way in. Plain CMake works too: cmake -G Ninja -B build && cmake --build build
-.PHONY: build demo test sanitize sanitize-sample bench lint packages clean
+.PHONY: build demo test test-card sanitize sanitize-sample bench lint packages clean
 
 build: packages
 	cmake -G Ninja -B build --log-level=WARNING
@@ -10,6 +10,11 @@ demo: build
 
 test: build
 	cmake --build build --target check
+
+# The same, but it is an error if there is no GPU to check results on.
+test-card: build
+	build/bin/gpk devices
+	LIT_OPTS="-D need-card $$LIT_OPTS" cmake --build build --target check
 
 # The same tests under AddressSanitizer and UBSan.
 sanitize: packages

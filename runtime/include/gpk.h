@@ -84,7 +84,7 @@ typedef struct gpk_device_info {
     bool is_gpu;
 } gpk_device_info;
 
-// "cuda", "cpu", "sim", "sim64", and NULL past the last.
+// "cuda", "hip", "cpu", "sim", "sim64", and NULL past the last.
 const char *gpk_device_kind(int index);
 // How many devices of a kind there are. Where there is none, the error says why.
 gpk_error *gpk_device_count(const char *kind, int *count);

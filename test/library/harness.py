@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 DEVICES = os.environ.get("GPK_TEST_DEVICES", "cpu sim").split()
-TARGETS = ",".join({"cuda": "sm_75"}.get(device, device) for device in DEVICES)
+CARDS = dict(zip(os.getenv("GPK_TEST_CARDS", "").split(), os.getenv("GPK_TEST_CARD_TARGETS", "").split(), strict=True))
+TARGETS = ",".join(CARDS.get(device, device) for device in DEVICES)
 TOLERANCES = {"f32": 2e-5, "f64": 1e-12}  # as parts of a result's largest element, or of 1
 BATCH = 3
 

@@ -13,6 +13,10 @@ target_compile_definitions(make-module PRIVATE PROGRAM_PATH="$<TARGET_FILE:runti
 add_executable(runtime-container Inputs/container.c)
 target_link_libraries(runtime-container gpk_container)
 
+add_executable(hip-misuse Inputs/hip_misuse.c)
+target_link_libraries(hip-misuse fake_hip)
+target_include_directories(hip-misuse PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+
 foreach(name calls format handles interrupt retry threads wrap)
     add_executable(runtime-${name} Inputs/${name}.c)
     target_link_libraries(runtime-${name} libgpk ${CMAKE_DL_LIBS})

@@ -69,6 +69,18 @@ static Bytes make_ptx(const char *target) {
     return (Bytes){text, size};
 }
 
+// An AMD card gets whole waves, so that a launch can have more threads than blocks.
+enum { WAVE = 64 };
+
+static KernelDescriptor *kernels_for(const char *target) {
+    static KernelDescriptor in_waves[KERNEL_COUNT];
+    for (int i = 0; i < KERNEL_COUNT; i++) {
+        in_waves[i] = kernels[i];
+        in_waves[i].threads = WAVE;
+    }
+    return strncmp(target, "gfx", 3) == 0 ? in_waves : kernels;
+}
+
 // Has LLVM make empty kernels, and the metadata for them. A target ID's "xnack-" is its feature "-xnack".
 static Bytes make_code_object(const char *target_id) {
     enum { MOST_BYTES = 1 << 16 };
@@ -85,7 +97,7 @@ static Bytes make_code_object(const char *target_id) {
     for (int i = 0; i < KERNEL_COUNT; i++) {
         fprintf(out, "define amdgpu_kernel void @%s(ptr addrspace(1)", kernels[i].name);
         for (int j = 1; j < kernels[i].parameter_count; j++) fputs(", i64", out);
-        fprintf(out, ") \"amdgpu-flat-work-group-size\"=\"1,%d\" { ret void }\n", kernels[i].threads);
+        fprintf(out, ") \"amdgpu-flat-work-group-size\"=\"1,%d\" { ret void }\n", WAVE);
     }
     fputs("!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 500}\nEND\n", out);
     fclose(out);
@@ -121,7 +133,7 @@ int main(int argc, char **argv) {
         Bytes code = make_device_code(name);
         targets[i] = (TargetDescriptor){name, processor ? processor : PROCESSOR, read_program(), codes[i]};
         for (int j = 0; j < COUNT(entries); j++)
-            codes[i][j] = (CodeDescriptor){code, kernels, sites, kernel_count(&entries[j]), SITE_COUNT};
+            codes[i][j] = (CodeDescriptor){code, kernels_for(name), sites, kernel_count(&entries[j]), SITE_COUNT};
     }
     Bytes module = container_write(&(ModuleDescriptor){"by hand", entries, targets, COUNT(entries), argc - 2});
     FILE *file = fopen(argv[1], "wb");

@@ -106,7 +106,8 @@ def check(module: Path, device: str, case: Case, label: str) -> None:
 def main() -> None:
     entry, forms, *all_sizes = sys.argv[1:]
     if "mfma" in forms.split(","):
-        devices, targets = ["sim64"], "sim64"
+        cards = [target for target in os.environ["GPK_TEST_CARD_TARGETS"].split() if target.startswith("gfx9")]
+        devices, targets = ["sim64", *(["hip"] if cards else [])], ",".join(["sim64", *cards])
     elif "cuda" in os.environ["GPK_TEST_DEVICES"]:
         devices, targets = ["sim", "cuda"], "sim,sm_80,sm_90a"
     else:
