@@ -181,9 +181,12 @@ VARIANTS: Variants = {
 }
 
 
-GPU_ONLY = "attention:cudnn", "kmeans:direct"
+# These need a GPU, or on a CPU take seconds and are no faster than another variant.
+GPU_ONLY = (
+    "attention:cudnn kmeans:direct kmeans:onehot fir:correlate heat life:unroll2 mandelbrot lorenz asian:matrix"
+).split()
 
-# XLA's CPU backend does not fuse these into their reductions, so they go a few rows at a time.
+# minplus and nbody go a few rows at a time, which bounds the table of all pairs if XLA builds one.
 ON_CPU: Variants = {
     **{key: variant for key, variant in VARIANTS.items() if key not in GPU_ONLY},
     "minplus": jitted(lambda a, b: lax.map(lambda row: (row[:, None] + b).min(0), a, batch_size=4)),

@@ -20,7 +20,8 @@ KERNELS: dict[str, Function] = {}
 
 
 def kernel(function: Function) -> Function:
-    KERNELS[function.__name__] = njit(parallel=True, **OPTIONS)(function)
+    """Only `prange` loops go parallel. Doing the same for small array expressions costs seconds of compiling."""
+    KERNELS[function.__name__] = njit(parallel={"prange": True}, **OPTIONS)(function)
     return function
 
 

@@ -72,6 +72,15 @@ class CpuReport(Report):
         verdict = self.target(worst if fair and len(ratios) == len(group) else None, target)
         return [f"the worst, over {len(ratios)} of {len(group)}: {name}", against, figure(worst), verdict]
 
+    def numpy_rows(self, case: Case) -> Iterator[Row]:
+        """Against the plain expression, and against a more careful form if that is faster."""
+        plain = self.fastest(case.name, lambda job: job.variant == "numpy")
+        best = self.best_of(case, "numpy")
+        for timing in [plain] if best is plain else [plain, best]:
+            ratio = self.ratio(case, median_ms(timing))
+            against = timing.job.variant if timing else "numpy"
+            yield [case.name, against, figure(ratio), self.target(ratio, NUMPY_TARGETS[case.name])]
+
     def target_rows(self, workloads: list[Case]) -> Iterator[Row]:
         yield self.mean_row()
         held = [case for case in cases.WORKLOADS if case.name not in EXEMPT]
@@ -82,8 +91,7 @@ class CpuReport(Report):
                 judged = ratio if self.best_of(cases.COPY, "c") else None  # only that peer copies on every thread
                 yield [case.name, "copy", figure(ratio), self.target(judged, COPY_TARGETS[case.name])]
             if case.name in NUMPY_TARGETS:
-                ratio = self.ratio(case, median_ms(self.best_of(case, "numpy")))
-                yield [case.name, "numpy", figure(ratio), self.target(ratio, NUMPY_TARGETS[case.name])]
+                yield from self.numpy_rows(case)
         compute_bound = [cases.CASES[name] for name in cases.COMPUTE_BOUND]
         yield self.worst_row(compute_bound, self.cores_ratio, "gpk on one core, from two", CORES_TARGET)
 

@@ -28,6 +28,7 @@ for case in WORKLOADS:
         add(Job(case.name, peer), milliseconds)
     for peer in "scipy", "c", "jax":
         add(Job(case.name, peer), 50)
+add(Job("softmax", "numpy", "in-place"), 9 if len(peers) > 1 else 12)
 for name in COMPUTE_BOUND:
     add(Job(name, "gpk", trial=trials.ONE_CORE), 1.7 if name == "fir" else 1.9)
     add(Job(name, "gpk", trial=trials.TWO_CORES), 1)
