@@ -1,5 +1,7 @@
 #include "formats/array.h"
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,18 +22,41 @@ bool array_allocate(Array *array, Failure *failure) {
     if (count < 0) return failure_set(failure, "the shape has more elements than any memory could hold");
     size_t bytes = (size_t)count * gpk_type_size(array->type);
     array->elements = malloc(bytes ? bytes : 1);
-    if (array->elements) return true;
-    failure->out_of_memory = true;
-    return failure_set(failure, "out of memory for %zu bytes", bytes);
+    return array->elements || failure_out_of_memory(failure, bytes);
 }
 
 void *array_element(const Array *array, int64_t position) {
     return (char *)array->elements + (size_t)position * gpk_type_size(array->type);
 }
 
+Number array_number(const Array *array, int64_t position) {
+    return number_load(array->type, array_element(array, position));
+}
+
+bool array_store(Array *array, int64_t position, Number number, gpk_type origin, Failure *failure) {
+    if (number_store(array->type, number, array_element(array, position))) return true;
+    char element[sizeof(double)], digits[64];
+    snprintf(digits, sizeof digits, "%.*Lg", LDBL_DECIMAL_DIG, number);
+    bool is_held = number_store(origin, number, element) && number_load(origin, element) == number;
+    char *shortest = is_held ? gpk_format_literal(origin, 0, NULL, element, false) : NULL;
+    failure_set(failure, "the value %s%s cannot be held exactly by %s", shortest ? shortest : digits,
+                array_place(array, position).text, gpk_type_name(array->type));
+    free(shortest);
+    return false;
+}
+
 void array_free(Array *array) {
     free(array->elements);
     array->elements = NULL;
+}
+
+Range array_range(const Array *array, Range range) {
+    for (int64_t i = 0, count = array_count(array); i < count; i++) {
+        Number value = array_number(array, i);
+        if (value < range.lowest && isfinite(value)) range.lowest = value;
+        if (value > range.highest && isfinite(value)) range.highest = value;
+    }
+    return range;
 }
 
 Place array_place(const Array *array, int64_t position) {

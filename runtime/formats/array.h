@@ -1,7 +1,7 @@
 // An array in host memory: what a format reads and writes.
 #pragma once
 #include "formats/failure.h"
-#include "gpk.h"
+#include "formats/number.h"
 
 // Dense and row-major. A scalar has rank 0.
 typedef struct {
@@ -16,7 +16,18 @@ int64_t array_count(const Array *array);
 // Makes room for the elements that the type and shape call for.
 bool array_allocate(Array *array, Failure *failure);
 void *array_element(const Array *array, int64_t position);
+Number array_number(const Array *array, int64_t position);
+// Stores a file's number, or says that the array's type cannot hold it. The message spells it as a value of the
+// type `origin` if it is one.
+bool array_store(Array *array, int64_t position, Number number, gpk_type origin, Failure *failure);
 void array_free(Array *array);
+
+typedef struct {
+    Number lowest, highest;
+} Range;
+
+// Widens a range to take in the array's finite values.
+Range array_range(const Array *array, Range range);
 
 // The indices of the element at a row-major position, as " at [1, 2]". Empty for a scalar.
 typedef struct {

@@ -24,5 +24,9 @@ typedef enum {
     PARSED_ROUNDED,
 } Parsed;
 
+// Stores a plain decimal such as `-12` or `1.5e-3`, whose point is `mark`, many times faster than `number_parse` and
+// `number_store` would. False says only that it takes those two to tell. A NUL follows the text.
+bool number_store_plain(gpk_type type, const char *text, size_t length, char mark, void *element);
+
 // Takes a sign and then `42`, `1_000`, `0xff`, `0b101`, `1.5e-3`, `inf` or `nan`. Removes the underscores of `text`.
 Parsed number_parse(char *text, Number *number);

@@ -9,7 +9,7 @@
 
 typedef struct {
     Number low, high;
-} Range;
+} Interval;
 
 // ---- The request ----
 
@@ -46,7 +46,7 @@ static bool read_end(char *text, gpk_type type, Number *end, Failure *failure) {
     return failure_set(failure, "the range's end %s does not fit %s", text, gpk_type_name(type));
 }
 
-static bool read_range(const char *text, gpk_type type, Range *range, Failure *failure) {
+static bool read_range(const char *text, gpk_type type, Interval *range, Failure *failure) {
     char low[256];
     char *dots = snprintf(low, sizeof low, "%s", text) < (int)sizeof low ? strstr(low, "..") : NULL;
     if (!dots) return failure_set(failure, "expected a range after the shape, as in random:100:-1..1");
@@ -73,7 +73,7 @@ static double store_rounded(gpk_type type, double value, void *element) {
     return (double)number_load(type, element);
 }
 
-static void fill_floats(Array *array, const Range *range, uint64_t state) {
+static void fill_floats(Array *array, const Interval *range, uint64_t state) {
     double low = (double)range->low, high = (double)range->high;
     size_t size = gpk_type_size(array->type);
     char *element = array->elements, *end = array_element(array, array_count(array));
@@ -84,7 +84,7 @@ static void fill_floats(Array *array, const Range *range, uint64_t state) {
     }
 }
 
-static void fill_integers(Array *array, const Range *range, uint64_t state) {
+static void fill_integers(Array *array, const Interval *range, uint64_t state) {
     unsigned __int128 span = (unsigned __int128)(range->high - range->low);
     uint64_t low = (uint64_t)(__int128)range->low;
     size_t size = gpk_type_size(array->type);
@@ -98,7 +98,7 @@ static void fill_integers(Array *array, const Range *range, uint64_t state) {
 bool random_read(const char *request, gpk_type type, uint64_t seed, int stream, Array *array, Failure *failure) {
     *array = (Array){.type = type};
     const char *colon = strchrnul(request, ':');
-    Range range = type_is_float(type) ? (Range){0, 1} : (Range){type_lowest(type), type_highest(type) + 1};
+    Interval range = type_is_float(type) ? (Interval){0, 1} : (Interval){type_lowest(type), type_highest(type) + 1};
     if (!read_shape(request, colon, array, failure)) return false;
     if (*colon && !read_range(colon + 1, type, &range, failure)) return false;
     if (!array_allocate(array, failure)) return false;

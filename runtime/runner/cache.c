@@ -6,7 +6,6 @@
 //
 //     checksum of all that follows | size of the dependencies | dependencies | module
 #include "runner/cache.h"
-#include "runner/interrupt.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -133,7 +132,6 @@ static void make_folders_above(const char *file) {
 
 void cache_store(const char *entry, const Compiled *compiled) {
     make_folders_above(entry);
-    Deferral deferral = interrupt_defer();
     Draft draft;
     if (draft_open(&draft, entry)) {
         fwrite(&(Header){checksum_of(compiled), compiled->dependencies.size}, sizeof(Header), 1, draft.stream);
@@ -142,5 +140,4 @@ void cache_store(const char *entry, const Compiled *compiled) {
         if (draft_close(&draft)) draft_publish(&draft);
     }
     draft_discard(&draft);
-    interrupt_resume(&deferral);
 }

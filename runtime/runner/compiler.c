@@ -2,6 +2,7 @@
 #include "runner/interrupt.h"
 #include <errno.h>
 #include <ftw.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>

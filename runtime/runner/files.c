@@ -33,10 +33,16 @@ static mode_t permissions_for(const char *destination) {
     return 0666 & ~mask;
 }
 
+static void remove_temporary(const char *path) { unlink(path); }
+
 bool draft_open(Draft *draft, const char *destination) {
     *draft = (Draft){destination};
     char *temporary = text_format("%.*s.gpk-XXXXXX", (int)(basename(destination) - destination), destination);
+    Deferral deferral = interrupt_defer();
     int descriptor = mkostemp(temporary, O_CLOEXEC);
+    draft->cleanup = (Cleanup){remove_temporary, temporary};
+    if (descriptor >= 0) interrupt_add(&draft->cleanup);
+    interrupt_resume(&deferral);
     if (descriptor < 0) {
         free(temporary);
         return false;
@@ -57,6 +63,7 @@ bool draft_close(Draft *draft) {
 
 bool draft_publish(Draft *draft) {
     if (rename(draft->temporary, draft->destination) != 0) return false;
+    interrupt_remove(&draft->cleanup);
     free(draft->temporary);
     draft->temporary = NULL;
     return true;
@@ -66,6 +73,7 @@ void draft_discard(Draft *draft) {
     int cause = errno;
     if (draft->stream) fclose(draft->stream);
     if (draft->temporary) unlink(draft->temporary);
+    interrupt_remove(&draft->cleanup);
     free(draft->temporary);
     *draft = (Draft){0};
     errno = cause;

@@ -1,6 +1,6 @@
 // Whole files, in and out. A function that fails leaves the cause in errno.
 #pragma once
-#include <stdbool.h>
+#include "runner/interrupt.h"
 #include <stdio.h>
 
 typedef struct {
@@ -11,12 +11,13 @@ typedef struct {
 // Refuses anything but a regular file, so it never waits for a pipe or uses up what is in one.
 bool file_read(const char *path, Contents *contents);
 
-// A file that is written under a hidden name beside its destination, and appears there whole or not at all.
-// Interrupts must be deferred while one exists.
+// A file that is written under a hidden name beside its destination, and appears there whole or not at all,
+// even after Ctrl-C. It must not move until it is discarded.
 typedef struct {
     const char *destination;
     char *temporary;
     FILE *stream;
+    Cleanup cleanup;
 } Draft;
 
 // A file that is replaced keeps its permissions. Every draft is discarded in the end, whatever else succeeds.

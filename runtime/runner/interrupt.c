@@ -1,27 +1,54 @@
 #include "runner/interrupt.h"
+#include <signal.h>
 #include <stddef.h>
 
-static const int signals[INTERRUPT_SIGNALS] = {SIGINT, SIGTERM, SIGHUP};
-
-// A handler can reach nothing but a global. Blocking the signals would need none, but a driver's threads would then
+// A handler can reach nothing but globals. Blocking the signals would need none, but a driver's threads would then
 // take them instead.
-static volatile sig_atomic_t pending;
+static Cleanup *_Atomic cleanups;
+static _Atomic bool is_deferred;
+static _Atomic int pending;
 
-static void remember(int number) { pending = number; }
+static void end_by(int number) {
+    for (const Cleanup *cleanup = cleanups; cleanup; cleanup = cleanup->next) cleanup->undo(cleanup->subject);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle(int number) {
+    pending = number;
+    if (!is_deferred) end_by(number);
+}
+
+void interrupt_install(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        struct sigaction before;
+        sigaction(signals[i], NULL, &before);
+        if (before.sa_handler != SIG_IGN) sigaction(signals[i], &(struct sigaction){.sa_handler = handle}, NULL);
+    }
+}
+
+// Each of these two changes the list with one store, so a handler never finds it broken.
+void interrupt_add(Cleanup *cleanup) {
+    cleanup->next = cleanups;
+    cleanups = cleanup;
+}
+
+void interrupt_remove(Cleanup *cleanup) {
+    if (cleanups == cleanup) cleanups = cleanup->next;
+    for (Cleanup *before = cleanups; before; before = before->next)
+        if (before->next == cleanup) before->next = cleanup->next;
+}
 
 Deferral interrupt_defer(void) {
-    Deferral deferral;
-    for (int i = 0; i < INTERRUPT_SIGNALS; i++) {
-        sigaction(signals[i], NULL, &deferral.before[i]);
-        if (deferral.before[i].sa_handler != SIG_IGN)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = remember}, NULL);
-    }
+    Deferral deferral = {is_deferred};
+    is_deferred = true;
     return deferral;
 }
 
 int interrupt_pending(void) { return pending; }
 
 void interrupt_resume(const Deferral *deferral) {
-    for (int i = 0; i < INTERRUPT_SIGNALS; i++) sigaction(signals[i], &deferral->before[i], NULL);
-    if (pending) raise(pending);
+    is_deferred = deferral->was_deferred;
+    if (pending && !is_deferred) end_by(pending);
 }

@@ -1,15 +1,27 @@
-// Ctrl-C ends the process at once, which stops an entry on any device. Only while temporary files exist is it put
-// off, until they are gone. The same goes for the other signals that ask a process to end.
+// Ctrl-C ends the process at once, which stops an entry on any device. What must not outlast the process is undone
+// first. The same goes for the other signals that ask a process to end.
 #pragma once
-#include <signal.h>
+#include <stdbool.h>
 
-enum { INTERRUPT_SIGNALS = 3 };
+void interrupt_install(void);
+
+// `undo` runs inside a signal handler. A cleanup must not move while it is listed.
+typedef struct Cleanup {
+    void (*undo)(const char *subject);
+    const char *subject;
+    struct Cleanup *next;
+} Cleanup;
+
+void interrupt_add(Cleanup *cleanup);
+// Does nothing if it is not listed.
+void interrupt_remove(Cleanup *cleanup);
 
 typedef struct {
-    struct sigaction before[INTERRUPT_SIGNALS];
+    bool was_deferred;
 } Deferral;
 
-// Until `interrupt_resume`, a signal only makes a waiting system call fail with EINTR.
+// For short steps that belong together, and for what a signal handler could not undo. Until `interrupt_resume`, a
+// signal only makes a waiting system call fail with EINTR.
 Deferral interrupt_defer(void);
 // The signal that has arrived meanwhile, or 0.
 int interrupt_pending(void);

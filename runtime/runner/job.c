@@ -1,6 +1,7 @@
 #include "runner/job.h"
 #include "runner/arguments.h"
 #include "runner/program.h"
+#include "runner/progress.h"
 #include "runner/results.h"
 #include <stdlib.h>
 
@@ -29,19 +30,30 @@ static const gpk_entry *choose_entry(const gpk_module *module, const char *path,
     return NULL;
 }
 
+Status job_open(Job *job, const Options *options) {
+    TRY(report_error(gpk_device_open(options->device, &job->device)));
+    Request request = {options->operands.items[0], options->compiler, gpk_device_describe(job->device)->target};
+    return program_load(&request, &job->module);
+}
+
+Status job_load(Job *job, const gpk_entry *entry, const Options *options) {
+    job->entry = entry;
+    job->arguments = allocate(entry->parameter_count, sizeof *job->arguments);
+    job->results = allocate(entry->result_count, sizeof *job->results);
+    job->conventions = (Conventions){options->decimal_mark, (int)options->sample_rate};
+    TRY(report_error(gpk_function_load(job->device, entry, &job->function)));
+    Words words = {options->operands.items + 1, options->operands.count - 1};
+    return arguments_load(entry, words, options->seed, &job->conventions, job->device, job->arguments);
+}
+
 // The quick checks come first, so that a slip is reported before any large file is read.
 static Status prepare(Job *job, const Options *options) {
-    const char *path = options->operands.items[0];
-    TRY(report_error(gpk_device_open(options->device, &job->device)));
-    TRY(program_load(&(Request){path, options->compiler, gpk_device_describe(job->device)->target}, &job->module));
-    job->entry = choose_entry(job->module, path, options->entry);
-    if (!job->entry) return STATUS_USAGE;
-    job->arguments = allocate(job->entry->parameter_count, sizeof *job->arguments);
-    job->results = allocate(job->entry->result_count, sizeof *job->results);
-    TRY(results_check(job->entry, options->outputs));
-    TRY(report_error(gpk_function_load(job->device, job->entry, &job->function)));
-    Words words = {options->operands.items + 1, options->operands.count - 1};
-    return arguments_load(job->entry, words, options->seed, job->device, job->arguments);
+    TRY(job_open(job, options));
+    const gpk_entry *entry = choose_entry(job->module, options->operands.items[0], options->entry);
+    if (!entry) return STATUS_USAGE;
+    TRY(results_check_paths(entry, options->outputs));
+    TRY(job_load(job, entry, options));
+    return results_check_formats(entry, options->outputs, &job->conventions);
 }
 
 static void free_arrays(gpk_array **arrays, int count) {
@@ -51,7 +63,7 @@ static void free_arrays(gpk_array **arrays, int count) {
     }
 }
 
-static void job_free(Job *job) {
+void job_free(Job *job) {
     if (job->entry) {
         free_arrays(job->arguments, job->entry->parameter_count);
         free_arrays(job->results, job->entry->result_count);
@@ -78,11 +90,13 @@ Status job_call(Job *job, const gpk_call_options *options) {
         gpk_call(job->function, job->arguments, entry->parameter_count, job->results, entry->result_count, options));
 }
 
-static void print_line(void *stream, const char *text) { fprintf(stream, "%s\n", text); }
+static void print_line(void *context, const char *text) {
+    (void)context;
+    progress_print(text);
+}
 
 gpk_call_options printing_call_options(void) {
     gpk_call_options options = GPK_CALL_OPTIONS_INIT;
     options.print = print_line;
-    options.print_context = stderr;
     return options;
 }

@@ -1,5 +1,7 @@
-// An entry that is ready to be called, with its arguments on the device: what `run`, `bench` and `profile` share.
+// An entry that is ready to be called, with its arguments on the device: what the commands that take
+// arguments share.
 #pragma once
+#include "formats/format.h"
 #include "runner/options.h"
 
 typedef struct {
@@ -9,10 +11,17 @@ typedef struct {
     gpk_function *function;
     gpk_array **arguments;
     gpk_array **results; // of the latest call
+    Conventions conventions;
 } Job;
 
 // Prepares the job that a command line asks for, hands it to `use`, and frees it.
 Status job_with(const Options *options, Status (*use)(Job *job, const Options *options));
+
+// The same in steps, for a command that chooses its own entry. The job starts as zeros, and is freed in any case.
+Status job_open(Job *job, const Options *options);
+Status job_load(Job *job, const gpk_entry *entry, const Options *options);
+void job_free(Job *job);
+
 Status job_call(Job *job, const gpk_call_options *options);
 
 // For a call whose `print` statements go to standard error.

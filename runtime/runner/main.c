@@ -1,22 +1,28 @@
 // gpk, the runner. It reaches modules and devices through gpk.h alone, and compiles in another process.
 #include "formats/format.h"
 #include "runner/commands/commands.h"
+#include "runner/interrupt.h"
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
 
 typedef struct {
-    const char *name, *operands, *summary, *example;
+    const char *name, *operands, *summary;
+    const char *examples; // one to a line, without the command
     Status (*run)(const Options *options);
     unsigned groups; // of the options that it takes
     int most_operands;
 } Command;
 
-enum { CALLS = TAKES_SOURCE | TAKES_DEVICE | TAKES_ARGUMENTS };
+enum { CALLS = TAKES_SOURCE | TAKES_DEVICE | TAKES_ARGUMENTS | TAKES_ENTRY };
 
 static const Command commands[] = {
     {"run", " FILE ARG...", "Run an entry of a .gpk or .gpkm file, and print or save its results",
-     "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy", command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
+     "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy\n"
+     "saxpy.gpk 2.0 sales.csv:price sales.csv:tax -o plot.svg\n"
+     "mandelbrot.gpk w=1920 h=1080 -o set.png\n"
+     "echo.gpk voice.wav -o louder.flac",
+     command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
     {"check", " FILE", "Report a program's errors without running it", "saxpy.gpk", command_check, TAKES_SOURCE, 1},
     {"compile", " FILE", "Write a program's module to standard output, through the cache",
      "saxpy.gpk --target sm_90 > saxpy.gpkm", command_compile, TAKES_SOURCE | TAKES_TARGET, 1},
@@ -25,6 +31,9 @@ static const Command commands[] = {
      "matmul.gpk random:4096x4096 random:4096x4096", command_bench, CALLS | TAKES_RUNS | TAKES_JSON, INT_MAX},
     {"profile", " FILE ARG...", "Show each kernel's launches and time, and on sim its memory traffic",
      "dot.gpk random:65536 random:65536 --device sim", command_profile, CALLS | TAKES_JSON, INT_MAX},
+    {"animate", " FILE ARG...", "Call init(ARG...), then draw(state...) and step(state...) for each frame",
+     "life.gpk\nheat.gpk side=200 --frames 60 --fps 20 -o heat.gif", command_animate,
+     TAKES_SOURCE | TAKES_DEVICE | TAKES_ARGUMENTS | TAKES_FRAMES, INT_MAX},
     {"fmt", " FILE...", "Rewrite sources in the standard layout; - is a filter", "--check *.gpk", command_fmt,
      TAKES_CHECK, INT_MAX},
     {"doc", " [MODULE [NAME]]", "Show the documentation of a file or a standard module, or list those modules",
@@ -46,15 +55,35 @@ static void print_overview(FILE *stream) {
           stream);
 }
 
+static void print_arguments_help(void) {
+    printf("\nAn ARG is one of these. NAME=ARG goes by name, and a parameter with a default may be left out.\n"
+           "  a literal              2.0, -3, true, nan, '[[1,2],[3,4]]'\n"
+           "  FILE                   %s\n"
+           "  FILE:COLUMN,...        columns of a table, by header or by number from 1\n"
+           "  FILE.npz:NAME          one array; the file alone gives each parameter its own\n"
+           "  -  or  -:COLUMN,...    a table on standard input\n"
+           "  raw:FILE               the file's bytes as elements\n"
+           "  random:SHAPE[:LO..HI]  random:100x3:-1..1\n",
+           format_extensions(false).text);
+}
+
+static void print_examples(const Command *command) {
+    printf("\nexample%s:\n", strchr(command->examples, '\n') ? "s" : "");
+    for (const char *line = command->examples; *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        printf("  gpk %s %.*s\n", command->name, length, line);
+        line += length;
+    }
+}
+
 static Status print_help(const Command *command) {
     printf("usage: gpk %s [OPTION...]%s\n\n%s.\n\n", command->name, command->operands, command->summary);
     options_print_help(command->groups);
-    if (command->groups & TAKES_ARGUMENTS)
-        printf("\nAn ARG is a literal (2.0, -3, true, nan, '[[1,2],[3,4]]'), a file (%s), or\n"
-               "random:SHAPE[:LO..HI] (random:100x3:-1..1). NAME=ARG goes by name.\n"
-               "A parameter with a default may be left out.\n",
-               format_extensions().text);
-    printf("\nexample: gpk %s %s\n", command->name, command->example);
+    if (command->groups & TAKES_ARGUMENTS) print_arguments_help();
+    if (command->groups & TAKES_OUTPUTS)
+        printf("\n-o takes %s, or raw:FILE.\nOne .npz, table or plot can take all results.\n",
+               format_extensions(true).text);
+    print_examples(command);
     return STATUS_SUCCESS;
 }
 
@@ -98,6 +127,7 @@ static Status dispatch(int count, char **words) {
 int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error to report and clean up after
     signal(SIGCHLD, SIG_DFL); // a parent that ignores it would otherwise hide gpkc's status from us
+    interrupt_install();
     Status status = dispatch(count, words);
     if (fflush(stdout) != 0 || ferror(stdout)) return report(STATUS_USAGE, "cannot write to standard output: %m");
     return status;

@@ -7,9 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RUNS = 1000000 };
+enum { MOST_RUNS = 1000000, MOST_FRAMES = 1000000000, MOST_SAMPLE_RATE = 10000000 };
+enum { MOST_FRAMES_PER_SECOND = 100 }; // all that a GIF can do
 
-typedef enum { ENTRY, DEVICE, TARGET, OUTPUT, SEED, RUNS, JSON, CHECK, MARKDOWN, HELP, FOR_COMPILER } Action;
+typedef enum {
+    ENTRY,
+    DEVICE,
+    TARGET,
+    OUTPUT,
+    SEED,
+    DECIMAL,
+    RATE,
+    FRAMES,
+    FPS,
+    RUNS,
+    JSON,
+    CHECK,
+    MARKDOWN,
+    HELP,
+    FOR_COMPILER
+} Action;
 
 typedef struct {
     const char *spelling;
@@ -20,11 +37,16 @@ typedef struct {
 } Option;
 
 static const Option table[] = {
-    {"--entry", "NAME", ENTRY, TAKES_ARGUMENTS, "the entry to call; by default the only one, else `main`"},
+    {"--entry", "NAME", ENTRY, TAKES_ENTRY, "the entry to call; by default the only one, else `main`"},
     {"--device", "DEVICE", DEVICE, TAKES_DEVICE,
      "see `gpk devices`; by default GPK_DEVICE, else the first GPU, else cpu"},
     {"--target", "LIST", TARGET, TAKES_TARGET, "as for gpkc; by default cpu"},
     {"-o", "FILE", OUTPUT, TAKES_OUTPUTS, "write a result to a file; once for each result, in order"},
+    {"-o", "FILE.gif", OUTPUT, TAKES_FRAMES, "write a GIF, instead of drawing in the terminal"},
+    {"--frames", "N", FRAMES, TAKES_FRAMES, "by default 100, and on a terminal until Ctrl-C"},
+    {"--fps", "N", FPS, TAKES_FRAMES, "frames per second; by default 25"},
+    {"--rate", "N", RATE, TAKES_OUTPUTS, "samples per second of a sound result; by default the first sound argument's"},
+    {"--decimal", "MARK", DECIMAL, TAKES_ARGUMENTS, "`point` or `comma`, for a table that does not show which it has"},
     {"--seed", "N", SEED, TAKES_ARGUMENTS, "other values for `random:` arguments; by default 0"},
     {"--runs", "N", RUNS, TAKES_RUNS, "time this many calls; by default, about a second's worth"},
     {"--json", NULL, JSON, TAKES_JSON, "print JSON"},
@@ -74,9 +96,10 @@ static Grammar make_grammar(void) {
     return grammar;
 }
 
-static const Option *option_with_code(int code) {
+static const Option *option_with_code(int code, unsigned groups) {
     for (const Option *option = table; option < table + OPTION_COUNT; option++)
-        if (code == code_of(option) || (code == 'h' && option->action == HELP)) return option;
+        if (is_taken(option, groups) && (code == code_of(option) || (code == 'h' && option->action == HELP)))
+            return option;
     return NULL;
 }
 
@@ -93,6 +116,13 @@ static Status read_count(const Option *option, const char *text, uint64_t least,
                   least, most, text);
 }
 
+static Status read_mark(const char *text, char *mark) {
+    *mark = strcmp(text, "point") == 0 || strcmp(text, ".") == 0   ? '.'
+            : strcmp(text, "comma") == 0 || strcmp(text, ",") == 0 ? ','
+                                                                   : 0;
+    return *mark ? STATUS_SUCCESS : report(STATUS_USAGE, "--decimal takes `point` or `comma`, not `%s`", text);
+}
+
 static Status apply(const Option *option, const char *value, Options *options) {
     switch (option->action) {
     case ENTRY: options->entry = value; break;
@@ -100,6 +130,10 @@ static Status apply(const Option *option, const char *value, Options *options) {
     case TARGET: options->target = value; break;
     case OUTPUT: add(&options->outputs, value); break;
     case SEED: return read_count(option, value, 0, UINT64_MAX, &options->seed);
+    case DECIMAL: return read_mark(value, &options->decimal_mark);
+    case RATE: return read_count(option, value, 1, MOST_SAMPLE_RATE, &options->sample_rate);
+    case FRAMES: return read_count(option, value, 1, MOST_FRAMES, &options->frames);
+    case FPS: return read_count(option, value, 1, MOST_FRAMES_PER_SECOND, &options->frames_per_second);
     case RUNS: return read_count(option, value, 1, MOST_RUNS, &options->runs);
     case JSON: options->json = true; break;
     case CHECK: options->check = true; break;
@@ -117,14 +151,17 @@ static Status parse_option(int count, char **words, unsigned groups, Options *op
     Grammar grammar = make_grammar();
     const char *word = words[optind];
     int code = getopt_long(count, words, grammar.letters, grammar.names, NULL);
-    const Option *option = option_with_code(code);
+    const Option *option = option_with_code(code, groups);
     if (code == ':' || (option && option->value && !*optarg)) return report(STATUS_USAGE, "%s needs a value", word);
-    if (!option || !is_taken(option, groups))
+    if (!option)
         return report(STATUS_USAGE, "`gpk %s` has no option %s; see `gpk %s --help`", words[0], word, words[0]);
     return apply(option, optarg, options);
 }
 
-static bool is_option(const char *word) { return word[0] == '-' && word[1] && !literal_is_meant(word); }
+// `-` and `-:COLUMN` are standard input.
+static bool is_option(const char *word) {
+    return word[0] == '-' && word[1] && word[1] != ':' && !literal_is_meant(word);
+}
 
 static Words room_for(int count) { return (Words){allocate(count, sizeof(char *))}; }
 

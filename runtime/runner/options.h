@@ -16,6 +16,8 @@ typedef enum {
     TAKES_RUNS = 1 << 4,
     TAKES_JSON = 1 << 5,
     TAKES_TARGET = 1 << 6,
+    TAKES_ENTRY = 1 << 7,
+    TAKES_FRAMES = 1 << 8,
     TAKES_CHECK = 1 << 12,
     TAKES_MARKDOWN = 1 << 13,
 } OptionGroup;
@@ -28,7 +30,8 @@ typedef struct {
     const char *device; // from --device or GPK_DEVICE, or NULL
     const char *target;
     uint64_t seed;
-    uint64_t runs; // or 0
+    uint64_t runs, sample_rate, frames, frames_per_second; // or 0
+    char decimal_mark;                                     // or 0
     bool check, markdown;
     bool json, help;
 } Options;

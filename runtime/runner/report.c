@@ -1,8 +1,10 @@
 #include "runner/report.h"
+#include "runner/progress.h"
 #include "support/terminal.h"
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 Status report(Status status, const char *format, ...) {
     char message[8192];
@@ -10,10 +12,22 @@ Status report(Status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    progress_end();
     terminal_write_message(stderr, "gpk: error: ");
     print_escaped(stderr, message);
     fputc('\n', stderr);
     return status;
+}
+
+void report_warnings(const char *subject, const char *warnings) {
+    for (const char *warning = warnings; *warning; warning += strlen(warning) + 1) {
+        progress_end();
+        terminal_write_message(stderr, "gpk: warning: ");
+        print_escaped(stderr, subject);
+        fputs(": ", stderr);
+        print_escaped(stderr, warning);
+        fputc('\n', stderr);
+    }
 }
 
 static Status status_of(gpk_status status) {
@@ -32,6 +46,7 @@ static Status status_of(gpk_status status) {
 Status report_error(gpk_error *error) {
     if (!error) return STATUS_SUCCESS;
     Status status = status_of(gpk_error_status(error));
+    progress_end();
     char *message =
         text_format("%s%s\n", gpk_error_has_position(error) ? "" : "gpk: error: ", gpk_error_message(error));
     terminal_write_message(stderr, message);

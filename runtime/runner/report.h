@@ -19,6 +19,8 @@ typedef enum {
 
 // Writes "gpk: error: …" to standard error, and returns `status`.
 Status report(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Writes "gpk: warning: SUBJECT: …" for each of a list of texts, which ends with an empty one.
+void report_warnings(const char *subject, const char *warnings);
 // Writes and frees what a function of libgpk returned. NULL is success.
 Status report_error(gpk_error *error);
 

@@ -1,63 +1,11 @@
 #include "runner/results.h"
-#include "formats/format.h"
-#include "runner/files.h"
-#include "runner/interrupt.h"
-#include <errno.h>
+#include "runner/destination.h"
+#include "runner/progress.h"
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-    const char *path;
-    char *destination; // with symbolic links followed, so that they are written through and not replaced
-    Draft draft;
-} Output;
-
-static Status cannot_write(const char *path) { return report(STATUS_USAGE, "cannot write %s: %m", path); }
-
-// ---- Opening ----
-
-static char *resolve(const char *path) {
-    char *existing = realpath(path, NULL);
-    if (existing || errno != ENOENT) return existing;
-    char *given = text_format("%.*s.", (int)(basename(path) - path), path), *folder = realpath(given, NULL);
-    char *destination = folder ? text_format("%s/%s", folder, basename(path)) : NULL;
-    free(given);
-    free(folder);
-    return destination;
-}
-
-static Status open_output(Output *output) {
-    const char *path = output->path;
-    if (!format_find(path))
-        return report(STATUS_USAGE, "cannot write %s: its extension names no known format (%s)", path,
-                      format_extensions().text);
-    output->destination = resolve(path);
-    if (!output->destination) return cannot_write(path);
-    struct stat status;
-    if (lstat(output->destination, &status) == 0) {
-        if (!S_ISREG(status.st_mode)) return report(STATUS_USAGE, "cannot write %s: it is not a regular file", path);
-        if (access(output->destination, W_OK) != 0) return cannot_write(path);
-    }
-    return draft_open(&output->draft, output->destination) ? STATUS_SUCCESS : cannot_write(path);
-}
-
-static Status open_outputs(Output *outputs, Words paths) {
-    for (int i = 0; i < paths.count; i++) {
-        outputs[i].path = paths.items[i];
-        TRY(open_output(&outputs[i]));
-        for (int k = 0; k < i; k++)
-            if (strcmp(outputs[k].destination, outputs[i].destination) == 0)
-                return report(STATUS_USAGE, "cannot write two results to %s", paths.items[i]);
-    }
-    return STATUS_SUCCESS;
-}
-
-// ---- Writing ----
-
-// The caller frees the array, after a failure too.
-static Status download(const gpk_array *result, Array *array) {
+Status result_download(const gpk_array *result, Array *array) {
     *array = (Array){gpk_array_type(result), gpk_array_rank(result)};
     for (int axis = 0; axis < array->rank; axis++) array->shape[axis] = gpk_array_shape(result)[axis];
     Failure failure = {0};
@@ -65,38 +13,125 @@ static Status download(const gpk_array *result, Array *array) {
     return report_error(gpk_array_download(result, array->elements));
 }
 
-static Status write_output(Output *output, const gpk_array *result) {
-    Array array;
-    Status status = download(result, &array);
-    if (status == STATUS_SUCCESS) {
-        format_find(output->path)->write(output->draft.stream, &array);
-        if (!draft_close(&output->draft)) status = cannot_write(output->path);
+// ---- Files. Each takes one result, unless a single one takes them all. ----
+
+typedef struct {
+    const gpk_entry *entry;
+    Words paths;
+    Result *results;
+    Destination *destinations;
+} Delivery;
+
+static Delivery delivery_make(const gpk_entry *entry, Words paths) {
+    Delivery delivery = {entry, paths, allocate(entry->result_count, sizeof(Result)),
+                         allocate(paths.count, sizeof(Destination))};
+    for (int i = 0; i < entry->result_count; i++) {
+        const gpk_value_info *info = gpk_entry_result(entry, i);
+        delivery.results[i] = (Result){info->name, {info->type, info->rank}};
     }
-    array_free(&array);
-    return interrupt_pending() ? STATUS_PROGRAM : status;
+    return delivery;
 }
 
-static Status write_outputs(Output *outputs, gpk_array *const *results, int count) {
-    for (int i = 0; i < count; i++) TRY(write_output(&outputs[i], results[i]));
-    for (int i = 0; i < count; i++)
-        if (!draft_publish(&outputs[i].draft)) return cannot_write(outputs[i].path);
+static void delivery_free(Delivery *delivery) {
+    for (int i = 0; i < delivery->paths.count; i++) destination_free(&delivery->destinations[i]);
+    free(delivery->destinations);
+    free(delivery->results);
+}
+
+static const Format *format_at(const Delivery *delivery, int file) {
+    return file_name_parse(delivery->paths.items[file]).format;
+}
+
+static Output output_at(const Delivery *delivery, int file, const Conventions *conventions) {
+    return (Output){delivery->destinations[file].draft.stream, &delivery->results[file],
+                    delivery->paths.count == 1 ? delivery->entry->result_count : 1, delivery->entry->name, conventions};
+}
+
+static Status open_file(const char *word, Destination *destination) {
+    FileName name = file_name_parse(word);
+    if (path_has_extension(word, ".gif") && !name.format)
+        return report(STATUS_USAGE, "cannot write %s: a GIF comes from `gpk animate`, and a still picture is a .png",
+                      word);
+    if (strcmp(name.path, "-") == 0)
+        return report(STATUS_USAGE, "-o takes a file; without it, results go to standard output");
+    if (!name.format || !name.format->write || name.part)
+        return report(STATUS_USAGE, "cannot write %s: its extension names no known format (%s) for results", word,
+                      format_extensions(true).text);
+    return destination_open(destination, name.path);
+}
+
+static Status open_files(Delivery *delivery) {
+    Destination *destinations = delivery->destinations;
+    for (int i = 0; i < delivery->paths.count; i++) {
+        TRY(open_file(delivery->paths.items[i], &destinations[i]));
+        for (int k = 0; k < i; k++)
+            if (strcmp(destinations[k].resolved, destinations[i].resolved) == 0)
+                return report(STATUS_USAGE, "cannot write two results to %s", destinations[i].path);
+    }
     return STATUS_SUCCESS;
 }
 
-// Without results, this is a rehearsal. Keeping its drafts for the real thing would leave them behind after a Ctrl-C.
-static Status write_files(gpk_array *const *results, Words paths) {
-    Output *outputs = allocate(paths.count, sizeof *outputs);
-    Deferral deferral = interrupt_defer();
-    Status status = open_outputs(outputs, paths);
-    if (status == STATUS_SUCCESS && results) status = write_outputs(outputs, results, paths.count);
-    for (int i = 0; i < paths.count; i++) {
-        draft_discard(&outputs[i].draft);
-        free(outputs[i].destination);
-    }
-    interrupt_resume(&deferral);
-    free(outputs);
+static Status write_file(Delivery *delivery, int file, gpk_array *const *arrays, const Conventions *conventions) {
+    Output output = output_at(delivery, file, conventions);
+    Destination *destination = &delivery->destinations[file];
+    progress_begin("writing", destination->path);
+    Status status = STATUS_SUCCESS;
+    for (int i = file; i < file + output.count && status == STATUS_SUCCESS; i++)
+        status = result_download(arrays[i], &delivery->results[i].array);
+    Failure failure = {0};
+    if (status == STATUS_SUCCESS)
+        status = destination_close(destination, format_at(delivery, file)->write(&output, &failure), &failure);
+    for (int i = file; i < file + output.count; i++) array_free(&delivery->results[i].array);
+    progress_end();
     return status;
 }
+
+static Status write_files(Delivery *delivery, gpk_array *const *arrays, const Conventions *conventions) {
+    TRY(open_files(delivery));
+    for (int i = 0; i < delivery->paths.count; i++) TRY(write_file(delivery, i, arrays, conventions));
+    Status status = STATUS_SUCCESS;
+    Deferral deferral = interrupt_defer();
+    for (int i = 0; i < delivery->paths.count && status == STATUS_SUCCESS; i++)
+        status = destination_publish(&delivery->destinations[i]);
+    interrupt_resume(&deferral);
+    return status;
+}
+
+// ---- Checks ----
+
+static Status check_count(const Delivery *delivery) {
+    int results = delivery->entry->result_count, files = delivery->paths.count;
+    const Format *first = files == 1 ? format_at(delivery, 0) : NULL;
+    if (files == 0 || files == results || (results > 0 && first && first->takes_several)) return STATUS_SUCCESS;
+    return report(STATUS_USAGE, "`%s` has %d result%s, but -o names %d file%s; give -o once for each result%s",
+                  delivery->entry->name, results, results == 1 ? "" : "s", files, files == 1 ? "" : "s",
+                  results > 1 ? ", or one .npz, table or plot for all" : "");
+}
+
+// This is a rehearsal. Its drafts are not kept for the real thing, or a run that crashed would leave them behind.
+Status results_check_paths(const gpk_entry *entry, Words paths) {
+    Delivery delivery = delivery_make(entry, paths);
+    Status status = check_count(&delivery);
+    if (status == STATUS_SUCCESS) status = open_files(&delivery);
+    delivery_free(&delivery);
+    return status;
+}
+
+Status results_check_formats(const gpk_entry *entry, Words paths, const Conventions *conventions) {
+    Delivery delivery = delivery_make(entry, paths);
+    Status status = STATUS_SUCCESS;
+    for (int i = 0; i < paths.count && status == STATUS_SUCCESS; i++) {
+        const Format *format = format_at(&delivery, i);
+        Output output = output_at(&delivery, i, conventions);
+        Failure failure = {0};
+        if (format->can_write && !format->can_write(&output, &failure))
+            status = report_unwritable(paths.items[i], &failure);
+    }
+    delivery_free(&delivery);
+    return status;
+}
+
+// ---- Delivering ----
 
 static Status print_array(const Array *array) {
     char *literal = gpk_format_literal(array->type, array->rank, array->shape, array->elements, isatty(STDOUT_FILENO));
@@ -108,21 +143,19 @@ static Status print_array(const Array *array) {
 
 static Status print_result(const gpk_array *result) {
     Array array;
-    Status status = download(result, &array);
+    Status status = result_download(result, &array);
     if (status == STATUS_SUCCESS) status = print_array(&array);
     array_free(&array);
     return status;
 }
 
-Status results_check(const gpk_entry *entry, Words paths) {
-    if (paths.count == 0 || paths.count == entry->result_count) return write_files(NULL, paths);
-    return report(STATUS_USAGE, "`%s` has %d result%s, but -o names %d file%s; give -o once for each result",
-                  entry->name, entry->result_count, entry->result_count == 1 ? "" : "s", paths.count,
-                  paths.count == 1 ? "" : "s");
-}
-
-Status results_deliver(gpk_array *const *results, int count, Words paths) {
-    if (paths.count > 0) return write_files(results, paths);
-    for (int i = 0; i < count; i++) TRY(print_result(results[i]));
-    return STATUS_SUCCESS;
+Status results_deliver(const gpk_entry *entry, gpk_array *const *results, Words paths, const Conventions *conventions) {
+    if (paths.count == 0) {
+        for (int i = 0; i < entry->result_count; i++) TRY(print_result(results[i]));
+        return STATUS_SUCCESS;
+    }
+    Delivery delivery = delivery_make(entry, paths);
+    Status status = write_files(&delivery, results, conventions);
+    delivery_free(&delivery);
+    return status;
 }

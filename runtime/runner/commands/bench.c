@@ -1,7 +1,8 @@
+#include "runner/clock.h"
 #include "runner/commands/commands.h"
 #include "runner/job.h"
+#include "runner/progress.h"
 #include <stdlib.h>
-#include <time.h>
 
 // The warm-up fills the memory pool and the caches, and lets a GPU's clocks rise.
 static const double WARM_UP_SECONDS = 0.1, TIMED_SECONDS = 1.0;
@@ -12,12 +13,6 @@ typedef struct {
     int count;
 } Timings;
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static Status time_call(Job *job, double *milliseconds) {
     gpk_call_options call = GPK_CALL_OPTIONS_INIT;
     call.milliseconds = milliseconds;
@@ -25,16 +20,16 @@ static Status time_call(Job *job, double *milliseconds) {
 }
 
 static Status warm_up(Job *job) {
-    double end = seconds_now() + WARM_UP_SECONDS, ignored;
+    double end = clock_now() + WARM_UP_SECONDS, ignored;
     do TRY(time_call(job, &ignored));
-    while (seconds_now() < end);
+    while (clock_now() < end);
     return STATUS_SUCCESS;
 }
 
 static Status measure(Job *job, int fewest, int most, Timings *timings) {
     TRY(warm_up(job));
-    double end = seconds_now() + TIMED_SECONDS;
-    while (timings->count < fewest || (timings->count < most && seconds_now() < end))
+    double end = clock_now() + TIMED_SECONDS;
+    while (timings->count < fewest || (timings->count < most && clock_now() < end))
         TRY(time_call(job, &timings->milliseconds[timings->count++]));
     return STATUS_SUCCESS;
 }
@@ -62,7 +57,9 @@ static Status summarise(const Job *job, Timings timings, bool json) {
 static Status bench(Job *job, const Options *options) {
     int asked = (int)options->runs, fewest = asked ? asked : FEWEST_RUNS, most = asked ? asked : MOST_RUNS;
     Timings timings = {allocate(most, sizeof(double))};
+    progress_begin("timing", job->entry->name);
     Status status = measure(job, fewest, most, &timings);
+    progress_end();
     if (status == STATUS_SUCCESS) status = summarise(job, timings, options->json);
     free(timings.milliseconds);
     return status;

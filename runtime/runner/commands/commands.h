@@ -8,6 +8,7 @@ Status command_compile(const Options *options);
 Status command_test(const Options *options);
 Status command_bench(const Options *options);
 Status command_profile(const Options *options);
+Status command_animate(const Options *options);
 Status command_info(const Options *options);
 Status command_devices(const Options *options);
 Status command_fmt(const Options *options);

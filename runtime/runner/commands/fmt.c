@@ -1,6 +1,5 @@
 #include "runner/commands/commands.h"
 #include "runner/files.h"
-#include "runner/interrupt.h"
 #include "tools/format/format.h"
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +19,9 @@ static Status replace(const char *path, const Source *text) {
         return report(STATUS_USAGE, "cannot rewrite %s: it is not a regular file", path);
     char *destination = realpath(path, NULL);
     Draft draft = {0};
-    Deferral deferral = interrupt_defer();
     bool is_written = destination && write_draft(&draft, destination, text);
     Status status = is_written ? STATUS_SUCCESS : report(STATUS_USAGE, "cannot write %s: %m", path);
     draft_discard(&draft);
-    interrupt_resume(&deferral);
     free(destination);
     return status;
 }

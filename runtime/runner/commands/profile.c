@@ -1,5 +1,6 @@
 #include "runner/commands/commands.h"
 #include "runner/job.h"
+#include "runner/progress.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -86,7 +87,9 @@ static Status profile_call(Job *job, const Options *options) {
     gpk_profile *profile = NULL;
     gpk_call_options call = printing_call_options();
     call.profile = &profile;
+    progress_begin("profiling", job->entry->name);
     TRY(job_call(job, &call));
+    progress_end();
     Status status = STATUS_SUCCESS;
     if (options->json)
         status = print_json(profile_json(job, profile));

@@ -1,6 +1,7 @@
 #include "runner/commands/commands.h"
 #include "runner/job.h"
 #include "runner/program.h"
+#include "runner/progress.h"
 
 typedef struct {
     const Options *options;
@@ -46,7 +47,9 @@ static void run_file(Suite *suite, const char *path) {
     for (int i = 0; i < gpk_module_entry_count(module); i++) {
         const gpk_entry *test = gpk_module_entry(module, i);
         if (!test->is_test) continue;
+        progress_begin("testing", test->name);
         gpk_error *error = run_test(suite->device, test);
+        progress_end();
         print_outcome(!error, suite->options->operands.count > 1 ? path : NULL, test->name);
         record(suite, report_error(error));
     }

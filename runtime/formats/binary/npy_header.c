@@ -1,4 +1,4 @@
-#include "formats/npy_header.h"
+#include "formats/binary/npy_header.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -17,7 +17,7 @@ static const char *const type_codes[] = {
 
 typedef struct {
     const char *text, *next;
-    NpyHeader *header;
+    Packing *header;
     Failure *failure;
 } Reader;
 
@@ -53,7 +53,7 @@ static bool refuse_type(Reader *reader, const char *code) {
 }
 
 static bool read_type(Reader *reader) {
-    NpyHeader *header = reader->header;
+    Packing *header = reader->header;
     if (accept(reader, "[")) return failure_set(reader->failure, "it holds records; save each field as its own array");
     Word word = "";
     if (!read_string(reader, word)) return false;
@@ -64,7 +64,7 @@ static bool read_type(Reader *reader) {
     if (header->is_long_double) return true;
     for (gpk_type type = 0; type < sizeof type_codes / sizeof *type_codes; type++) {
         if (!type_codes[type] || strcmp(code, type_codes[type]) != 0) continue;
-        header->layout.type = type;
+        header->array.type = type;
         header->element_size = gpk_type_size(type);
         return true;
     }
@@ -77,14 +77,14 @@ static bool read_order(Reader *reader) {
 }
 
 static bool read_shape(Reader *reader) {
-    Array *layout = &reader->header->layout;
+    Array *array = &reader->header->array;
     if (!accept(reader, "(")) return damaged(reader);
     while (!accept(reader, ")")) {
-        if (layout->rank == GPK_MAX_RANK) return failure_set(reader->failure, "it has more than %d axes", GPK_MAX_RANK);
+        if (array->rank == GPK_MAX_RANK) return failure_set(reader->failure, "it has more than %d axes", GPK_MAX_RANK);
         if (!isdigit((unsigned char)*reader->next)) return damaged(reader);
         char *end;
         errno = 0;
-        layout->shape[layout->rank++] = strtoll(reader->next, &end, 10);
+        array->shape[array->rank++] = strtoll(reader->next, &end, 10);
         if (errno) return damaged(reader);
         reader->next = end + (*end == 'L'); // as Python 2 wrote sizes
         if (!accept(reader, ",") && *reader->next != ')') return damaged(reader);
@@ -125,12 +125,8 @@ static bool read_dictionary(Reader *reader) {
 
 static bool read_signature(FILE *file, Failure *failure) {
     char start[SIGNATURE_SIZE] = "";
-    size_t size = fread(start, 1, sizeof start, file);
-    if (ferror(file)) return failure_set(failure, "%m");
-    if (size == 0) return failure_set(failure, "it is empty");
+    if (fread(start, 1, sizeof start, file) < sizeof start && ferror(file)) return failure_set(failure, "%m");
     if (memcmp(start, SIGNATURE, sizeof start) == 0) return true;
-    if (memcmp(start, "PK", 2) == 0)
-        return failure_set(failure, "it is a zip archive, as from numpy.savez; use numpy.save");
     return failure_set(failure, "it does not begin as a .npy file does; write it with numpy.save");
 }
 
@@ -138,20 +134,22 @@ static bool read_bytes(FILE *file, void *bytes, size_t size, Failure *failure) {
     return fread(bytes, 1, size, file) == size || failure_set(failure, "it ends inside its header");
 }
 
-bool npy_header_read(FILE *file, NpyHeader *header, Failure *failure) {
-    *header = (NpyHeader){0};
+bool npy_header_read(FILE *file, Packing *header, Failure *failure) {
+    *header = (Packing){0};
     uint8_t version[2];
     if (!read_signature(file, failure) || !read_bytes(file, version, sizeof version, failure)) return false;
     if (version[0] < 1 || version[0] > 3)
         return failure_set(failure, "its version is %d.%d, and only 1 to 3 are known", version[0], version[1]);
     uint32_t length = 0;
-    if (!read_bytes(file, &length, version[0] == 1 ? 2 : 4, failure)) return false;
+    int length_size = version[0] == 1 ? 2 : 4;
+    if (!read_bytes(file, &length, length_size, failure)) return false;
     if (length > LONGEST_HEADER)
         return failure_set(failure, "its header claims %" PRIu32 " bytes, past the limit of %d", length,
                            LONGEST_HEADER);
     char text[LONGEST_HEADER + 1];
     if (!read_bytes(file, text, length, failure)) return false;
     text[length] = '\0';
+    header->offset = SIGNATURE_SIZE + (int64_t)sizeof version + length_size + length;
     return read_dictionary(&(Reader){text, text, header, failure});
 }
 

@@ -1,0 +1,112 @@
+// From the words of `FILE:COLUMN,…` to the columns that they mean.
+#include "formats/table/table.h"
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+// ---- Names ----
+
+// A year heads a column more often than it counts one.
+bool table_is_name(const Table *table, Cell word) {
+    if (strspn(word.text, "0123456789") < word.length) return true;
+    long long number = strtoll(word.text, NULL, 10);
+    return number >= 1000 && number > table->cell_count;
+}
+
+static bool is_ascii(Cell cell) {
+    for (size_t i = 0; i < cell.length; i++)
+        if (cell.text[i] & 0x80) return false;
+    return true;
+}
+
+bool table_names_match(Cell a, Cell b) {
+    enum { LONGEST = 256 };
+    if (cell_is_one_of(b, (const char *[]){a.text, NULL})) return true;
+    if (is_ascii(a) || is_ascii(b)) return false;
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    if (!unicode) return false;
+    locale_t before = uselocale(unicode);
+    wchar_t left[LONGEST], right[LONGEST];
+    bool match = mbstowcs(left, a.text, LONGEST) < LONGEST && mbstowcs(right, b.text, LONGEST) < LONGEST &&
+                 wcscasecmp(left, right) == 0;
+    uselocale(before);
+    freelocale(unicode);
+    return match;
+}
+
+static bool go_to_header(Table *table) {
+    if (!table->header.text) return false;
+    rows_seek(&table->rows, table->header);
+    return rows_next(&table->rows);
+}
+
+ColumnName table_column_name(Table *table, int column) {
+    ColumnName name;
+    Cell heading = go_to_header(table) ? rows_cell(&table->rows, column) : (Cell){0};
+    snprintf(name.text, sizeof name.text, heading.length > 0 ? "column %d (`%s`)" : "column %d", column + 1,
+             cell_excerpt(heading).text);
+    return name;
+}
+
+// ---- Choosing ----
+
+static bool refuse_name(Table *table, Cell word) {
+    failure_set(table->failure, "it has no column `%s`; its header has", cell_excerpt(word).text);
+    for (int column = 0; column < table->column_count; column++)
+        failure_append(table->failure, "%s `%s`", column ? "," : "",
+                       cell_excerpt(rows_cell(&table->rows, column)).text);
+    return false;
+}
+
+// The very spelling comes before one in another letter case.
+static bool find_named(Table *table, Cell word, int *found) {
+    if (!go_to_header(table))
+        return failure_set(table->failure, "it has no header, and so no column `%s`; choose by number, from 1 to %d",
+                           cell_excerpt(word).text, table->column_count);
+    int best = 0, rival = -1;
+    for (int column = 0; column < table->column_count; column++) {
+        Cell name = rows_cell(&table->rows, column);
+        int likeness = table_names_match(word, name) + (strcmp(word.text, name.text) == 0);
+        if (likeness == best) rival = column;
+        if (likeness <= best) continue;
+        best = likeness;
+        *found = column;
+        rival = -1;
+    }
+    if (best == 0) return refuse_name(table, word);
+    return rival < 0 || failure_set(table->failure, "columns %d and %d are both named `%s`; choose one by its number",
+                                    *found + 1, rival + 1, cell_excerpt(word).text);
+}
+
+static bool find_numbered(Table *table, Cell word, int *found) {
+    long long number = strtoll(word.text, NULL, 10);
+    *found = (int)number - 1;
+    return (number >= 1 && number <= table->column_count) ||
+           failure_set(table->failure, "it has no column %s; its columns are numbered from 1 to %d", word.text,
+                       table->column_count);
+}
+
+// pandas and R write the labels of rows as a first column without a name.
+static void choose_all(Table *table) {
+    const Rows *rows = &table->rows;
+    bool has_labels = table->column_count > 1 && go_to_header(table) && rows_cell(rows, 0).length == 0 &&
+                      rows_width(rows) == table->column_count;
+    if (has_labels)
+        failure_warn(table->failure, "column 1 has no name, so it is taken as the rows' labels, and left out; "
+                                     "FILE:1,2,... reads it");
+    for (int column = has_labels; column < table->column_count; column++)
+        table->columns[table->chosen_count++] = column;
+}
+
+bool table_choose_columns(Table *table) {
+    size_t bytes = (table->asked_count ? table->asked_count : table->column_count) * sizeof *table->columns;
+    table->columns = malloc(bytes);
+    if (!table->columns) return failure_out_of_memory(table->failure, bytes);
+    if (table->asked_count == 0) choose_all(table);
+    for (const Cell *word = table->asked; word < table->asked + table->asked_count; word++) {
+        int *column = &table->columns[table->chosen_count++];
+        if (!(table_is_name(table, *word) ? find_named : find_numbered)(table, *word, column)) return false;
+    }
+    return true;
+}

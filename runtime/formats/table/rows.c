@@ -1,0 +1,150 @@
+#include "formats/table/rows.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CELLS = 1 << 30 };
+
+static bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
+
+// ---- What libcsv calls ----
+
+static void add_cell(void *content, size_t length, void *context) {
+    Rows *rows = context;
+    const char *text = content; // NULL for an empty cell without quotes
+    while (length > 0 && is_blank(text[length - 1])) length--;
+    while (length > 0 && is_blank(*text)) text++, length--;
+    // A lone `""` is how a row of one missing value is written.
+    rows->has_content = rows->count == 0 ? content != NULL : length > 0 || rows->text.size > (size_t)rows->count;
+
+    char *copy = buffer_extend(&rows->text, length + 1, rows->failure);
+    size_t *end = buffer_extend(&rows->ends, sizeof *end, rows->failure);
+    if (rows->count == MOST_CELLS) failure_set(rows->failure, "a row has more than %d cells", MOST_CELLS);
+    rows->has_failed |= !copy || !end || rows->count == MOST_CELLS;
+    if (!copy || !end || rows->has_failed) return;
+    if (length > 0) memcpy(copy, text, length);
+    copy[length] = '\0';
+    *end = rows->text.size;
+    rows->count++;
+}
+
+static void end_row(int letter, void *context) {
+    (void)letter;
+    ((Rows *)context)->is_complete = true;
+}
+
+// ---- Lines ----
+
+// Takes LF, CRLF and CR, and returns the line without them. The next LF is remembered, or a file that has only CRs
+// would be searched to its end for each line.
+static Cell take_line(Rows *rows) {
+    const char *start = rows->next.text;
+    if (!rows->newline || rows->newline < start) rows->newline = memchr(start, '\n', rows->end - start);
+    if (!rows->newline) rows->newline = rows->end;
+    const char *end = memchr(start, '\r', rows->newline - start);
+    if (!end) end = rows->newline;
+    const char *last = end + 1 == rows->newline ? rows->newline : end;
+    rows->next = (Position){last < rows->end ? last + 1 : rows->end, rows->next.line + 1};
+    return (Cell){start, end - start};
+}
+
+static Cell without_indent(Cell line) {
+    while (line.length > 0 && is_blank(*line.text)) line.text++, line.length--;
+    return line;
+}
+
+// A spreadsheet's errors start with the same mark as comments do, and belong to rows of data.
+static bool is_comment(Cell line) {
+    static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+    if (line.length == 0 || *line.text != '#') return false;
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++) {
+        size_t length = strlen(errors[i]);
+        if (line.length >= length && memcmp(line.text, errors[i], length) == 0) return false;
+    }
+    return true;
+}
+
+// Puts one separator for each run of blanks that parts two cells.
+static Cell squeeze(Rows *rows, Cell line) {
+    rows->squeezed.size = 0;
+    char *start = buffer_extend(&rows->squeezed, line.length, rows->failure), *to = start;
+    rows->has_failed |= !start;
+    if (!start) return (Cell){"", 0};
+    size_t run = 0;
+    for (const char *from = line.text, *end = from + line.length; from < end; from++) {
+        if (is_blank(*from)) {
+            run++;
+            continue;
+        }
+        if (run > 0 && to > start) *to++ = run > 1 ? rows->separator : ' ';
+        *to++ = *from;
+        run = 0;
+    }
+    return (Cell){start, to - start};
+}
+
+static void parse_line(Rows *rows, Cell line) {
+    if (rows->separator == SEPARATOR_BLANKS || rows->separator == SEPARATOR_GAPS) line = squeeze(rows, line);
+    if (csv_parse(&rows->parser, line.text, line.length, add_cell, end_row, rows) == line.length &&
+        csv_parse(&rows->parser, "\n", 1, add_cell, end_row, rows) == 1)
+        return;
+    failure_out_of_memory(rows->failure, line.length);
+    rows->has_failed = true;
+}
+
+// ---- Rows ----
+
+void rows_seek(Rows *rows, Position position) {
+    csv_free(&rows->parser);
+    csv_init(&rows->parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+    csv_set_delim(&rows->parser, rows->separator);
+    if (rows->separator == SEPARATOR_NONE) csv_set_quote(&rows->parser, SEPARATOR_NONE);
+    csv_set_blk_size(&rows->parser, 1 << 16);
+    rows->next = position;
+    rows->newline = NULL;
+    rows->has_failed = false;
+}
+
+static void read_row(Rows *rows) {
+    rows->start = rows->next;
+    rows->count = 0;
+    rows->text.size = rows->ends.size = 0;
+    rows->is_complete = rows->has_content = false;
+
+    Cell line = take_line(rows), content = without_indent(line);
+    rows->is_comment = is_comment(content);
+    parse_line(rows, rows->is_comment ? (Cell){content.text + 1, content.length - 1} : line);
+    if (rows->is_comment) csv_fini(&rows->parser, add_cell, end_row, rows);
+    // Only an open quote keeps a row going.
+    while (!rows->is_complete && !rows->has_failed && rows->next.text < rows->end) parse_line(rows, take_line(rows));
+    if (rows->is_complete || rows->has_failed) return;
+    failure_set(rows->failure, "a quote on line %" PRId64 " is never closed", rows->start.line);
+    rows->has_failed = true;
+}
+
+bool rows_next(Rows *rows) {
+    while (!rows->has_failed && rows->next.text < rows->end) {
+        read_row(rows);
+        if (rows->has_content) return !rows->has_failed;
+    }
+    return false;
+}
+
+bool rows_next_data(Rows *rows) {
+    while (rows_next(rows))
+        if (!rows->is_comment) return true;
+    return false;
+}
+
+int rows_width(const Rows *rows) {
+    int width = rows->count;
+    while (width > 0 && rows_cell(rows, width - 1).length == 0) width--;
+    return width;
+}
+
+void rows_free(Rows *rows) {
+    csv_free(&rows->parser);
+    free(rows->text.bytes);
+    free(rows->ends.bytes);
+    free(rows->squeezed.bytes);
+}
