@@ -6,6 +6,15 @@ function(gpk_stage name)
     target_link_libraries(gpkc_${name} PUBLIC ${ARGN})
 endfunction()
 
+# Builds files into a stage: see support/embed.h.
+function(gpk_embed stage name)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.c)
+    add_custom_command(OUTPUT ${output} DEPENDS support/embed.cmake ${ARGN} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DPATHS=${ARGN}" -DOUTPUT=${output} -P support/embed.cmake
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    target_sources(gpkc_${stage} PRIVATE ${output})
+endfunction()
+
 gpk_stage(support m)
 
 gpk_stage(syntax gpkc_support)
@@ -24,10 +33,7 @@ gpk_stage(ir gpkc_support)
 
 gpk_stage(check gpkc_syntax gpkc_ir)
 file(GLOB library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*.gpk)
-add_custom_command(OUTPUT ${generated}/library.c DEPENDS check/embed.cmake ${library_files}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/stdlib -DOUTPUT=${generated}/library.c
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/check/embed.cmake)
-target_sources(gpkc_check PRIVATE ${generated}/library.c)
+gpk_embed(check library ${library_files})
 
 gpk_stage(tools gpkc_check) # for `gpk fmt` and `gpk doc`
 
@@ -46,9 +52,12 @@ target_include_directories(gpkc_codegen SYSTEM PRIVATE ${llvm}/include)
 target_compile_definitions(gpkc_codegen PRIVATE GPK_LINKER="${GPK_LINKER}"
                                                 GPK_RUNTIME_SONAME="$<TARGET_SONAME_FILE_NAME:libgpk>")
 
+gpk_stage(page gpkc_schedule gpkc_syntax)
+gpk_embed(page page page/style.css page/script.js)
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_executable(gpkc ${driver_sources})
-target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_check PkgConfig::XXHASH Threads::Threads)
+target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_page gpkc_check PkgConfig::XXHASH Threads::Threads)

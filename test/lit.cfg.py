@@ -13,7 +13,7 @@ count and split-file. GPK_DEVICE is `cpu` unless a test sets it.
     %hip-include   the folder of hip/hip_runtime_api.h
     %root, %build  the source tree and the build tree
 
-The features for REQUIRES and UNSUPPORTED are ptxas, cuda-header, hip-header, gpu and sanitize.
+The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu and sanitize.
 """
 
 import atexit
@@ -51,6 +51,7 @@ if "need-card" in lit_config.params and not cards:
 ptxas = shutil.which("ptxas")
 features = {
     "ptxas": ptxas,
+    "chromium": shutil.which("chromium-headless-shell"),
     "cuda-header": Path(config.cuda_include, "cuda.h").exists(),
     "hip-header": Path(config.hip_include, "hip/hip_runtime_api.h").exists(),
     "gpu": cards,

@@ -117,7 +117,7 @@ static Module *load(Checker *c, Module header) {
 Module *module_load_library(Checker *c, const char *name) {
     LIST_EACH (module, c->modules)
         if (module->source->is_library && strcmp(module->name, name) == 0) return module;
-    const LibraryFile *file = library_find(name);
+    const EmbeddedFile *file = library_find(name);
     if (!file) compiler_bug(NULL, "the standard library has no %s.gpk", name);
     return load(c, (Module){name, library_source(c->arena, file)});
 }

@@ -114,14 +114,14 @@ bool codegen_target(const CodegenJob *job, TargetDescriptor *descriptor) {
     return linked;
 }
 
-void codegen_print_assembly(const CodegenJob *job, FILE *stream) {
+const char *codegen_assembly(const CodegenJob *job) {
     Generator g;
     generator_start(&g, job);
     emit_all_entries(&g);
     Bytes text = g.backend->assembly(job->arena, &g.kernels, g.entries, job->entries.count);
     stopwatch_lap(&g.stopwatch, "llvm-kernels");
-    fwrite(text.data, 1, text.size, stream);
     generator_destroy(&g);
+    return arena_text(job->arena, text.data, text.size);
 }
 
 bool codegen_device_code(const CodegenJob *job, Bytes *code) {

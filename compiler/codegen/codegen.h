@@ -17,8 +17,8 @@ typedef struct {
 // The target's part of a module. Returns false after saying on `stderr` why the linker could not make it.
 bool codegen_target(const CodegenJob *job, TargetDescriptor *descriptor);
 
-// The kernels of all entries as one text, for a GPU.
-void codegen_print_assembly(const CodegenJob *job, FILE *stream);
+// The kernels of all entries as one text, for a GPU. A blank line stands before each, and nowhere else.
+const char *codegen_assembly(const CodegenJob *job);
 // The same in the form that the GPU loads. Fails as `codegen_target` does.
 bool codegen_device_code(const CodegenJob *job, Bytes *code);
 

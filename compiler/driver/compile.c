@@ -6,6 +6,8 @@
 #include "driver/header.h"
 #include "driver/ir_input.h"
 #include "driver/output.h"
+#include "page/page.h"
+#include "schedule/explain/explain.h"
 #include "support/stopwatch.h"
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +107,22 @@ static Status print_device_code(const Compilation *c, FILE *stream) {
     return STATUS_SUCCESS;
 }
 
+static Status print_page(const Compilation *c, FILE *stream) {
+    LIST_EACH (entry, c->entries) explain_note_arrays(entry.function, &c->pipeline.options);
+    CodegenJob job = schedule(c, &c->options->targets.items[0]);
+    Page page = {c->arena, job.target->name, .entries = {job.entries.items, job.entries.count}, codegen_assembly(&job)};
+    LIST_EACH (file, c->program.dependencies) {
+        bool is_new = file.text;
+        LIST_EACH (source, page.sources) is_new &= strcmp(source->path, file.path) != 0;
+        if (is_new)
+            LIST_PUSH(c->arena, page.sources, source_create(c->arena, file.path, file.text, (int)file.length, false));
+    }
+    page_print(&page, stream);
+    return STATUS_SUCCESS;
+}
+
+static void print_assembly(const CodegenJob *job, FILE *stream) { fputs(codegen_assembly(job), stream); }
+
 static void print_kernels(const CodegenJob *job, FILE *stream) {
     LIST_EACH (function, job->entries) function_print(stream, function);
 }
@@ -121,8 +139,9 @@ static Status print_result(const Compilation *c, FILE *stream) {
     case EMIT_MODULE:
     case EMIT_LIBRARY: return print_module(c, stream);
     case EMIT_PTX:
-    case EMIT_AMDGCN: print_each_target(c, codegen_print_assembly, stream); break;
+    case EMIT_AMDGCN: print_each_target(c, print_assembly, stream); break;
     case EMIT_HSACO: return print_device_code(c, stream);
+    case EMIT_HTML: return print_page(c, stream);
     case EMIT_LLVM: print_each_target(c, codegen_print_llvm, stream); break;
     case EMIT_KERNELS: print_each_target(c, print_kernels, stream); break;
     case EMIT_IR:

@@ -12,6 +12,7 @@ static const char help[] =
     "  --target LIST        targets, with commas between: cpu, sim, sim64, sm_75 and later, gfx90a and its like\n"
     "  --emit KIND          module, or to standard output: ptx, amdgcn, hsaco, llvm, ir (after fusion) or\n"
     "                       kernels (after scheduling); none only checks the program;\n"
+    "                       html is a page that links source lines, kernels and their assembly;\n"
     "                       library writes NAME.h and libNAME.so, with a C function for each entry\n"
     "  -o FILE              where to write; - is standard output. For a library, the folder\n"
     "  -I FOLDER            where to look for imports\n"
@@ -30,12 +31,20 @@ static const char help[] =
     "  --pass PASS          run only the passes that are named so, and write the IR\n"
     "  --time-passes        write the time of each stage to standard error\n"
     "\n"
+    "Examples:\n"
+    "  gpkc saxpy.gpk                                    write saxpy.gpkm, for `gpk run`\n"
+    "  gpkc saxpy.gpk --target cpu,sm_90,gfx942          the same, for these devices\n"
+    "  gpkc softmax.gpk --explain --target sm_90         see which kernels and arrays it needs\n"
+    "  gpkc softmax.gpk --emit ptx --target sm_90        read its PTX\n"
+    "  gpkc softmax.gpk --emit html -o softmax.html      explore both in a browser\n"
+    "  gpkc life.gpk -D SIZE=512 --emit library -o out   write out/life.h and out/liblife.so\n"
+    "\n"
     "Exit status: 0 for success, 1 for an error in the program, 2 for a wrong command line or an unusable file.\n";
 
 static const char *const emit_names[] = {
-    [EMIT_MODULE] = "module",   [EMIT_PTX] = "ptx",         [EMIT_AMDGCN] = "amdgcn",
-    [EMIT_HSACO] = "hsaco",     [EMIT_LLVM] = "llvm",       [EMIT_IR] = "ir",
-    [EMIT_KERNELS] = "kernels", [EMIT_LIBRARY] = "library", [EMIT_NONE] = "none"};
+    [EMIT_MODULE] = "module", [EMIT_PTX] = "ptx",  [EMIT_AMDGCN] = "amdgcn",   [EMIT_HSACO] = "hsaco",
+    [EMIT_LLVM] = "llvm",     [EMIT_IR] = "ir",    [EMIT_KERNELS] = "kernels", [EMIT_LIBRARY] = "library",
+    [EMIT_HTML] = "html",     [EMIT_NONE] = "none"};
 
 typedef enum {
     FLAG_UNKNOWN = '?',
@@ -127,7 +136,7 @@ static Status set_emit(Parser *parser, const char *name) {
         if (strcmp(name, emit_names[kind]) == 0) return STATUS_SUCCESS;
     }
     return usage_error(
-        "cannot emit `%s`; the kinds are module, library, ptx, amdgcn, hsaco, llvm, ir, kernels and none", name);
+        "cannot emit `%s`; the kinds are module, library, ptx, amdgcn, hsaco, html, llvm, ir, kernels and none", name);
 }
 
 static Status add_definition(Parser *parser, const char *text) {
@@ -235,6 +244,8 @@ static Status settle_targets(Parser *parser) {
     if (options->targets.count == 0 && !is_for_amd) return add_targets(parser, writes_module ? "cpu,sm_80" : "sm_80");
     if (options->emit == EMIT_PTX && !has_one_target(options, BACKEND_NVIDIA))
         return usage_error("--emit ptx needs one NVIDIA target, such as --target sm_90");
+    if (options->emit == EMIT_HTML && !has_one_target(options, BACKEND_NVIDIA) && !has_one_target(options, BACKEND_AMD))
+        return usage_error("--emit html needs one GPU target, such as --target sm_90 or --target gfx942");
     if (is_for_amd && !has_one_target(options, BACKEND_AMD))
         return usage_error("--emit %s needs one AMD target, such as --target gfx942", emit_names[options->emit]);
     return STATUS_SUCCESS;
@@ -248,6 +259,8 @@ static Status settle(Parser *parser) {
     options->input_is_ir = has_suffix(options->input, ".ir");
     if (options->input_is_ir && options->check.definitions.count)
         return usage_error("IR has no const for -D to replace");
+    if (options->emit == EMIT_HTML && options->input_is_ir) return usage_error("--emit html needs a source, not IR");
+    if (options->emit == EMIT_HTML) options->explain = false; // the page holds what it would say
     if (options->explain) options->pipeline.options.explanation = stdout;
     Status status = settle_output(parser);
     if (status == STATUS_SUCCESS && options->depfile && (!options->output || strcmp(options->output, "-") == 0))

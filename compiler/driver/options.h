@@ -11,6 +11,7 @@ typedef enum {
     EMIT_PTX,
     EMIT_AMDGCN,
     EMIT_HSACO,
+    EMIT_HTML,
     EMIT_LLVM,
     EMIT_IR,
     EMIT_KERNELS,

@@ -14,6 +14,7 @@ struct Line {
     const char *key; // which is the same for the same buffer, wherever a form makes it
     Lines below;
     int buffers; // how many it stands for, if it describes one
+    const Op *op;
 };
 
 typedef struct {
@@ -44,7 +45,7 @@ static const char *origin_of(const Explainer *e, const Op *op) {
 static void add_check(const Explainer *e, Lines *lines, const Op *check) {
     const char *text = arena_format(e->arena, "check at %s: %s", phrase_place(&e->phraser, check->position),
                                     phrase_message(&e->phraser, check->message));
-    if (find_line(*lines, text) < 0) add_line(e, lines, text);
+    if (find_line(*lines, text) < 0) add_line(e, lines, text)->op = check;
 }
 
 static void add_checks(const Explainer *e, Lines *lines, const Region *region) {
@@ -178,6 +179,7 @@ static void add_wait(const Explainer *e, Lines *lines, const Op *load) {
 static Lines outline(Explainer *e, const Region *region) {
     Lines lines = {0};
     EACH_OP (op, region) {
+        int first = lines.count;
         if (op->opcode == OP_KERNEL) add_kernel(e, &lines, op);
         if (op->opcode == OP_ALLOCATE && op->operands.count)
             add_buffer(e, &lines, op, op->operands, op_result(op)->note ? op_result(op)->note : "a temporary");
@@ -186,22 +188,33 @@ static Lines outline(Explainer *e, const Region *region) {
         if (op->opcode == OP_LOAD) add_wait(e, &lines, op);
         if (op->opcode == OP_IF) add_branch(e, &lines, op);
         if (op->opcode == OP_FOR || op->opcode == OP_LOOP) add_loop(e, &lines, op);
+        for (int i = first; i < lines.count; i++)
+            if (!lines.items[i]->op) lines.items[i]->op = op;
     }
     return lines;
 }
 
-static void write_lines(FILE *stream, Lines lines, int depth) {
+static void flatten(Arena *arena, Outline *flat, Lines lines, int depth) {
     LIST_EACH (line, lines) {
-        fprintf(stream, "%*s", 2 * depth, "");
-        if (line->buffers > 1) fprintf(stream, "%d arrays ", line->buffers);
-        fprintf(stream, "%s%s\n", line->buffers == 1 ? "array " : "", line->text);
-        write_lines(stream, line->below, depth + 1);
+        const char *text = line->buffers > 1    ? arena_format(arena, "%d arrays %s", line->buffers, line->text)
+                           : line->buffers == 1 ? arena_format(arena, "array %s", line->text)
+                                                : line->text;
+        LIST_PUSH(arena, *flat, (OutlineLine){depth, text, line->op});
+        flatten(arena, flat, line->below, depth + 1);
     }
 }
 
-void explain_function(const Function *function, const PassOptions *options, const Target *target) {
+Outline explain_outline(const Function *function) {
     Explainer e = {
         function->arena, {function->arena, function->position->span.source}, uses_find(function), function->position};
-    fprintf(options->explanation, "entry %s, for %s\n", phrase_text(&e.phraser, function->name), target->name);
-    write_lines(options->explanation, outline(&e, function->body), 1);
+    Outline flat = {0};
+    flatten(e.arena, &flat, outline(&e, function->body), 0);
+    return flat;
+}
+
+void explain_function(const Function *function, const PassOptions *options, const Target *target) {
+    const char *name = phrase_text(&(Phraser){function->arena}, function->name);
+    fprintf(options->explanation, "entry %s, for %s\n", name, target->name);
+    Outline lines = explain_outline(function);
+    LIST_EACH (line, lines) fprintf(options->explanation, "%*s%s\n", 2 + 2 * line.depth, "", line.text);
 }

@@ -7,5 +7,14 @@
 // Notes on each array of a fused function why it is stored.
 void explain_note_arrays(const Function *function, const PassOptions *options);
 
-// Writes the account of a scheduled function to `options->explanation`.
+typedef struct {
+    int depth;
+    const char *text;
+    const Op *op; // that it speaks of; NULL for the description of a schedule
+} OutlineLine;
+typedef LIST(OutlineLine) Outline;
+
+// The account of a scheduled function.
+Outline explain_outline(const Function *function);
+// Writes it to `options->explanation`.
 void explain_function(const Function *function, const PassOptions *options, const Target *target);

@@ -60,7 +60,7 @@ bool document_read(Arena *arena, Diagnostics *diagnostics, const char *name, con
 
 Documents document_library(Arena *arena) {
     Documents documents = {0};
-    for (const LibraryFile *file = library_files; file < library_files + library_file_count; file++) {
+    for (const EmbeddedFile *file = library_files; file < library_files + library_file_count; file++) {
         Document document;
         if (!library_is_for_import(file)) continue;
         if (!document_read(arena, &(Diagnostics){arena, stderr}, file->name, library_source(arena, file), &document))
