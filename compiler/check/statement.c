@@ -29,11 +29,11 @@ static bool run_let(Checker *c, const AstStatement *node) {
     return variable_bind(c, node->let.pattern, datum);
 }
 
-static bool run_without_value(Checker *c, const AstExpression *node) {
+static bool run_without_value(Checker *c, const AstExpression *node, const char *help) {
     Datum *datum = expression_evaluate(c, node);
     if (!datum || datum->kind == DATUM_NOTHING) return datum;
     checker_report_at(c, node->span, "this value is not used");
-    checker_help(c, "name it with `let`, or make it the value of its block: last, and without `;`");
+    checker_help(c, "%s", help);
     return false;
 }
 
@@ -51,7 +51,9 @@ static bool run(Checker *c, const AstStatement *node) {
     case AST_STATEMENT_FOR: return loop_for(c, node);
     case AST_STATEMENT_WHILE: return loop_while(c, node);
     case AST_STATEMENT_IF: return statement_run_effect(c, node->expression);
-    case AST_STATEMENT_CALL: return run_without_value(c, node->expression);
+    case AST_STATEMENT_CALL:
+        return run_without_value(c, node->expression,
+                                 "name it with `let`, or make it the value of its block: last, and without `;`");
     case AST_STATEMENT_BREAK: return run_break(c, node);
     case AST_STATEMENT_ASSERT: return message_assert(c, node);
     case AST_STATEMENT_PRINT: break;
@@ -127,7 +129,8 @@ static bool run_block(Checker *c, const AstExpression *node, int first) {
             return run_rest(c, node, i + 1);
     }
     if (!block->value) return true;
-    return block->value->kind == AST_IF ? statement_run_effect(c, block->value) : run_without_value(c, block->value);
+    if (block->value->kind == AST_IF) return statement_run_effect(c, block->value);
+    return run_without_value(c, block->value, "this block gives no value: assign to a `var`, or collect with `map`");
 }
 
 static bool run_if(Checker *c, const AstExpression *node) {

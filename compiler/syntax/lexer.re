@@ -269,6 +269,7 @@ static int scan_token(Scan *scan) {
         "~"                         { return refuse_character(scan, "`!` flips the bits of an integer"); }
         "@"                         { return refuse_character(scan, "multiply matrices with `matmul(a, b)`"); }
         ['\u2018\u2019\u201C\u201D] { return refuse_character(scan, "a string stands between plain `\"` quotes"); }
+        [\u2010-\u2015\u2212]       { return refuse_character(scan, "replace it with a plain `-`"); }
         [\u00A0\u2000-\u200B\u202F\u3000\uFEFF] { return refuse_character(scan, "replace it with a plain space"); }
         character \ [\x00-\x7F]     { return refuse_character(scan, "only comments and strings may go beyond ASCII"); }
         character                   { return refuse_character(scan, ""); }
