@@ -1,6 +1,8 @@
 #include "driver/describe.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -53,8 +55,9 @@ void describe_as_rule(FILE *stream, const char *target, const Program *program) 
     fputc(':', stream);
     LIST_EACH (dependency, program->dependencies) {
         if (!dependency.text) continue;
+        char resolved[PATH_MAX]; // the rule's reader may run in another folder
         fputc(' ', stream);
-        print_for_make(stream, dependency.path);
+        print_for_make(stream, realpath(dependency.path, resolved) ? resolved : dependency.path);
     }
     fputc('\n', stream);
 }
