@@ -14,7 +14,7 @@
 //   TRACE     if set, each call's name goes to standard error
 //   LOG       if set, each launch, fill and copy goes to standard output as it runs, in a graph or not, with
 //             addresses as "@ALLOCATION+OFFSET"
-//   SIMULATE  a module whose kernels for `sim`, or for `sim64` under HIP, run in place of those of the same names
+//   SIMULATE  modules, as "a:b", whose kernels for `sim` (`sim64` under HIP) run in place of those of the same names
 //   KERNELS   a library whose CpuKernels do so; without either setting, kernels do nothing
 //   REPORT    slots, as "1,7,3", that the first kernel to run leaves as the report of a failed check
 //

@@ -7,8 +7,8 @@
 
 struct Engine {
     gpk_device *device;
-    gpk_module *module;
-    gpk_function *functions[]; // for each entry
+    gpk_function **functions; // for each entry of each module
+    int count;
 };
 
 static void must(gpk_error *error) {
@@ -20,24 +20,32 @@ static void must(gpk_error *error) {
 // Calls an operation of the simulator.
 #define SIMULATE(engine, operation, ...) (engine)->device->kind->operation((engine)->device->state, __VA_ARGS__)
 
-Engine *engine_open(const char *module_path, const char *device_name) {
+static void load_functions(Engine *engine, const char *path) {
     gpk_module *module;
-    must(gpk_module_load_file(module_path, &module));
+    must(gpk_module_load_file(path, &module));
     int count = gpk_module_entry_count(module);
-    Engine *engine = calloc(1, sizeof *engine + count * sizeof *engine->functions);
-    if (!engine) abort();
-    engine->module = module;
-    must(gpk_device_open(device_name, &engine->device));
+    engine->functions = reallocarray(engine->functions, engine->count + count + 1, sizeof *engine->functions);
+    if (!engine->functions) abort();
     for (int i = 0; i < count; i++)
-        must(gpk_function_load(engine->device, gpk_module_entry(module, i), &engine->functions[i]));
+        must(gpk_function_load(engine->device, gpk_module_entry(module, i), &engine->functions[engine->count++]));
+    gpk_module_free(module);
+}
+
+Engine *engine_open(const char *module_paths, const char *device_name) {
+    Engine *engine = calloc(1, sizeof *engine);
+    char *paths = strdup(module_paths), *rest = paths;
+    if (!engine || !paths) abort();
+    must(gpk_device_open(device_name, &engine->device));
+    while (rest) load_functions(engine, strsep(&rest, ":"));
+    free(paths);
     return engine;
 }
 
 void engine_close(Engine *engine) {
     if (!engine) return;
-    for (int i = 0; i < gpk_module_entry_count(engine->module); i++) gpk_function_free(engine->functions[i]);
-    gpk_module_free(engine->module);
+    for (int i = 0; i < engine->count; i++) gpk_function_free(engine->functions[i]);
     gpk_device_free(engine->device);
+    free(engine->functions);
     free(engine);
 }
 
@@ -59,7 +67,7 @@ void engine_transfer(Engine *engine, Direction direction, void *to, const void *
 }
 
 static Launch find_kernel(const Engine *engine, const char *name) {
-    for (int i = 0; i < gpk_module_entry_count(engine->module); i++) {
+    for (int i = 0; i < engine->count; i++) {
         const Program *program = &engine->functions[i]->program;
         for (int j = 0; j < program->code->kernel_count; j++)
             if (strcmp(program->code->kernels[j].name, name) == 0)

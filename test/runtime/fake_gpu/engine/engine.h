@@ -8,7 +8,8 @@
 typedef struct Engine Engine;
 typedef enum { TO_DEVICE, TO_HOST, ON_DEVICE, FILL } Direction;
 
-Engine *engine_open(const char *module_path, const char *device_name);
+// Colons separate the paths.
+Engine *engine_open(const char *module_paths, const char *device_name);
 // Takes NULL too.
 void engine_close(Engine *engine);
 void *engine_allocate(Engine *engine, size_t bytes);
