@@ -23,4 +23,10 @@ add_compile_definitions(_GNU_SOURCE GPK_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)
-add_subdirectory(test)
+add_subdirectory(python)
+add_subdirectory(packaging)
+
+option(GPK_TESTS "Build what the tests need" ON)
+if(GPK_TESTS)
+    add_subdirectory(test)
+endif()

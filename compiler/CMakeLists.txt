@@ -47,7 +47,8 @@ find_program(GPK_LLVM_CONFIG llvm-config-22 REQUIRED)
 execute_process(COMMAND ${GPK_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_library(GPK_LLVM NAMES LLVM-22 LLVM HINTS ${llvm}/lib REQUIRED)
 find_program(GPK_LINKER NAMES ld.lld-22 ld.lld HINTS ${llvm}/bin REQUIRED)
-gpk_stage(codegen gpkc_schedule gpk_container ${GPK_LLVM})
+file(REAL_PATH ${GPK_LLVM} llvm_library) # not the link to it, which an installed gpkc could not count on
+gpk_stage(codegen gpkc_schedule gpk_container ${llvm_library})
 target_include_directories(gpkc_codegen SYSTEM PRIVATE ${llvm}/include)
 target_compile_definitions(gpkc_codegen PRIVATE GPK_LINKER="${GPK_LINKER}"
                                                 GPK_RUNTIME_SONAME="$<TARGET_SONAME_FILE_NAME:libgpk>")

@@ -12,7 +12,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c devices/*.c)
 add_library(libgpk SHARED ${library_sources})
 set_target_properties(libgpk PROPERTIES OUTPUT_NAME gpk VERSION ${PROJECT_VERSION} SOVERSION 0
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libgpk.map)
-target_include_directories(libgpk PUBLIC include PRIVATE .)
+target_include_directories(libgpk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(libgpk PRIVATE PkgConfig::CONTAINER_LIBRARIES ${CMAKE_DL_LIBS} m)
 target_link_options(libgpk PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libgpk.map)
 

@@ -1,0 +1,26 @@
+# The package is laid out in build/python, which serves as PYTHONPATH.
+if(NOT SKBUILD)
+    find_program(Python_EXECUTABLE python3 HINTS /usr/bin)
+endif()
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND AND SKBUILD)
+    message(FATAL_ERROR "A wheel needs the headers of Python, which Debian has in python3-dev")
+elseif(NOT Python_FOUND)
+    return()
+endif()
+set(package ${CMAKE_CURRENT_BINARY_DIR}/gpk)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.c)
+add_library(gpk_python MODULE ${sources} ../runtime/formats/number.c)
+set_target_properties(gpk_python PROPERTIES OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+                                            LIBRARY_OUTPUT_DIRECTORY ${package})
+target_compile_definitions(gpk_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_include_directories(gpk_python PRIVATE ../runtime)
+target_link_libraries(gpk_python PRIVATE libgpk Python::Module m)
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/gpk gpk/*.py gpk/*.pyi gpk/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(name ${files})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/gpk/${name} ${package}/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(user CXX)
+find_package(gpk 0.1 REQUIRED)
+gpk_add_library(kernels scale.gpk OPTIONS --target cpu -I parts -D OFFSET=1)
+add_executable(user main.cpp)
+target_link_libraries(user kernels)
