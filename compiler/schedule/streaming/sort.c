@@ -3,6 +3,9 @@
 // One kernel counts the digits of every pass. Each pass is then one sweep: a block ranks the values of its tile,
 // orders them in shared memory, learns by look-back how many of each digit lie in earlier tiles, and writes each
 // digit's run. Keys are computed from the values anew in each pass, so only the values move.
+//
+// Wide keys often hold small numbers. For them, the counting also finds the passes in which all digits are the same,
+// and the host leaves those out.
 #include "schedule/schedules.h"
 
 enum {
@@ -12,6 +15,7 @@ enum {
     MOST_ROWS = 20,
     TILE_BYTES = 30 * 1024, // of shared memory
     COUNTED_PASSES = 40,    // in one launch, so that their counts fit in shared memory
+    NARROW_KEY = 4,         // passes, up to which the host does not wait to learn which are needed
     STATUS_SHIFT = 62,
 };
 enum { EMPTY, TOTAL, PREFIX };
@@ -20,6 +24,7 @@ typedef struct {
     const Op *op;
     int passes, rows;
     Value *count, *totals;
+    Value *idle;                // a cell with a bit for each pass that would move nothing; NULL for narrow keys
     Values inputs;              // a buffer for each value
     Value *counts;              // shared, in the counting kernel
     int first_counted, counted; // the passes that it counts for
@@ -81,8 +86,13 @@ static void count_digits(Host *host, Sorter *sorter) {
     barrier(b);
     for (int pass = 0; pass < sorter->counted; pass++) {
         Value *bin = shifted(b, k->thread, pass * DIGITS);
-        atomic(b, ATOMIC_ADD, sorter->totals, shifted(b, bin, sorter->first_counted * DIGITS),
-               wide(b, load(b, sorter->counts, bin)));
+        Value *own = wide(b, load(b, sorter->counts, bin));
+        Value *others = atomic(b, ATOMIC_ADD, sorter->totals, shifted(b, bin, sorter->first_counted * DIGITS), own);
+        if (!sorter->idle) continue;
+        when(b, equals(b, plus(b, others, own), sorter->count));
+        atomic(b, ATOMIC_OR, sorter->idle, number(b, 0),
+               bits_up(b, build_integer(b, U64, 1), number(b, sorter->first_counted + pass)));
+        end_when(b);
     }
     kernel_close(k);
 }
@@ -280,16 +290,25 @@ static void sweep_once(Host *host, const Sorter *sorter, Value *pass, Values fro
     kernel_close(k);
 }
 
-// The passes go back and forth between the results and spare buffers, and end in the results.
-static void sweep_all(Host *host, const Sorter *sorter, Values first, Values second) {
+// The passes go back and forth between two sets of buffers. Gives the spent set, and then the one in which they end.
+static Values sweep_all(Host *host, const Sorter *sorter, Values first, Values second) {
     Builder *b = host->b;
     int count = first.count;
-    Values buffers = values_join(host->arena, sorter->inputs, values_join(host->arena, first, second));
-    Value *pass = open_for(b, number(b, sorter->passes), &buffers);
-    Values to = values_slice(buffers, count, count);
-    sweep_once(host, sorter, pass, values_slice(buffers, 0, count), to);
+    Value *idle = build_integer(b, U64, 0), *one = like(b, idle, 1);
+    if (sorter->idle) // the first pass always runs, so that the values leave the inputs
+        idle = both(b, load(b, sorter->idle, number(b, 0)), opposite(b, one));
+    Value *turns = minus(b, number(b, sorter->passes), wide(b, build_unary(b, OP_POPCOUNT, idle)));
+    Values state = values_join(host->arena, sorter->inputs, values_join(host->arena, first, second));
+    LIST_PUSH(host->arena, state, number(b, 0));
+    open_for(b, turns, &state);
+    Values to = values_slice(state, count, count);
+    Value *pass = state.items[3 * count];
+    pass = plus(b, pass, wide(b, build_unary(b, OP_CTZ, opposite(b, bits_down(b, idle, pass)))));
+    sweep_once(host, sorter, pass, values_slice(state, 0, count), to);
     host_release_temporaries(host);
-    close_for(b, values_join(host->arena, values_from(buffers, count), to));
+    Values next = values_join(host->arena, values_slice(state, count, 2 * count), to);
+    LIST_PUSH(host->arena, next, shifted(b, pass, 1));
+    return values_slice(close_for(b, next), count, 2 * count);
 }
 
 // The array from which the first pass can read one of the values as it lies, or NULL. Where a check fails, zeros are
@@ -314,21 +333,24 @@ bool schedule_sort(Host *host, const Op *sort) {
     Values results = rewrite_values(&host->r, sort->results), spares = {0};
     LIST_EACH (result, sort->results)
         LIST_PUSH(host->arena, spares,
-                  value_noted(host_temporary(host, value_scalar(result), VALUES(sorter.count)),
+                  value_noted(host_allocate(host, value_scalar(result), VALUES(sorter.count)),
                               "a spare, for the passes of the sort to go back and forth"));
-    Values first = sorter.passes % 2 ? results : spares, second = sorter.passes % 2 ? spares : results;
     for (int i = 0; i < results.count; i++) {
         const Value *array = array_that_holds(host, sort, i);
         sorter.is_copied[i] = !array;
-        LIST_PUSH(host->arena, sorter.inputs, array ? rewrite_value(&host->r, array) : second.items[i]);
+        LIST_PUSH(host->arena, sorter.inputs, array ? rewrite_value(&host->r, array) : spares.items[i]);
     }
     sorter.totals = value_noted(host_cleared_temporary(host, I64, number(host->b, (int64_t)sorter.passes * DIGITS)),
                                 "the count of each digit in each pass");
+    if (sorter.passes > NARROW_KEY)
+        sorter.idle = value_noted(host_cleared_temporary(host, U64, number(host->b, 1)), "the passes to leave out");
     for (; sorter.first_counted < sorter.passes; sorter.first_counted += sorter.counted) {
         sorter.counted = sorter.passes - sorter.first_counted;
         if (sorter.counted > COUNTED_PASSES) sorter.counted = COUNTED_PASSES;
         count_digits(host, &sorter);
     }
-    sweep_all(host, &sorter, first, second);
+    Values last = sweep_all(host, &sorter, results, spares);
+    rewrite_bind_all(&host->r, sort->results, values_from(last, results.count));
+    host_release(host, values_slice(last, 0, results.count));
     return true;
 }

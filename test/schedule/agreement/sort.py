@@ -24,6 +24,11 @@ for n in (0, 1, 2305):
     order = np.lexsort((b, a))
     program.agrees("pairs", [a, b], (a[order], b[order]))
 
+# Passes are left out where all keys share a digit: none, some in the middle, the first, or all.
+for mask in (-1, 0xFF, 0xFFFF, 0xFF00FF00, 0x7F << 56, 0):
+    a, b = np.ones(2305, bool), numbers(np.int64, 2305) & mask
+    program.agrees("pairs", [a, b], (a, np.sort(b)))
+
 # The passes must move what was counted, and not the highest digits that lie in the argument.
 a = np.full(3000, 255, np.uint8)
 a[0] = 254
