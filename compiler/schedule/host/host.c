@@ -214,6 +214,9 @@ static void lower_parallel(Scope *scope, const Op *op) {
 
 static void lower_op(Scope *scope, const Op *op) {
     Host *host = scope->host;
+    if (op->opcode == OP_INDEX && !scope->stretch.count &&
+        host_leave_in_array(host, op, values_find(scope->held, op_operand(op, 0)) < 0))
+        return;
     if (placement_wants_a_thread(host, op)) {
         extend_stretch(scope, op);
         return;
@@ -279,6 +282,7 @@ Function *pass_schedule(const Function *function, const PassOptions *options, co
         .is_on_device = ARENA_ARRAY(arena, bool, function->id_count),
         .is_size = ARENA_ARRAY(arena, bool, function->id_count),
         .cells = ARENA_ARRAY(arena, Value *, function->id_count),
+        .offsets = ARENA_ARRAY(arena, Value *, function->id_count),
     };
     placement_decide(&host);
 

@@ -16,10 +16,12 @@ typedef struct {
     Integers *old_integers, *new_integers;
 
     // A scalar that comes from the device stays there until the host needs it. It lies in a cell, which is a buffer
-    // of one element; or it is a pure op on such scalars, and then each kernel that uses it computes it anew.
+    // of one element; or in the array that it is read from; or it is a pure op on such scalars, and then each kernel
+    // that uses it computes it anew.
     bool *is_on_device;  // by old id
     bool *is_size;       // likewise: whether some array's shape names it
     Value **cells;       // likewise
+    Value **offsets;     // likewise: where in its cell a scalar lies, if that is an array's buffer
     Values region_cells; // released when the current region ends
     Values temporaries;  // released when the current op has been launched
 } Host;
@@ -38,6 +40,11 @@ Values host_scalars(Host *host, Values old);
 Value *host_take_cell(Host *host, const Value *old);
 // Gives the scalar `old` a buffer as its cell, along with the caller's reference.
 void host_adopt_cell(Host *host, const Value *old, Value *buffer);
+// Leaves the result of an `index` where it lies, if its array stays as it is for as long as the scalar is needed. That
+// saves the launch that would copy it to a cell. `is_borrowed` says that the array outlives the op's region.
+bool host_leave_in_array(Host *host, const Op *read, bool is_borrowed);
+// Loads a scalar that has a cell, on the host or in a kernel.
+Value *host_load_cell(Host *host, const Value *old);
 
 // ---- buffers.c ----
 

@@ -4,6 +4,8 @@
 
 #include "passes/passes.h"
 
+#include <limits.h>
+
 static bool any_on_device(const Host *host, Values values) {
     LIST_EACH (value, values)
         if (host->is_on_device[value->id]) return true;
@@ -72,6 +74,63 @@ void host_adopt_cell(Host *host, const Value *old, Value *buffer) {
     LIST_PUSH(host->arena, host->region_cells, buffer);
 }
 
+// The place in program order of an op of `region` that is or holds the use. A yield comes last.
+static int order_in(const Host *host, Use use, const Region *region) {
+    const Op *user = use_within(use, region);
+    return user ? host->uses.order[user->id] : INT_MAX;
+}
+
+// How long the array must last for the readers of one of its elements, which include those of pure ops on it. Only
+// a parallel op is over before any of its own arrays is released.
+static int needed_until(const Host *host, const Op *read) {
+    enum { MOST_FOLLOWED = 64 };
+    Values derived = values_join(host->arena, read->results, NO_VALUES);
+    int until = 0;
+    for (int i = 0; i < derived.count; i++) {
+        if (host->is_size[derived.items[i]->id] || i == MOST_FOLLOWED) return INT_MAX;
+        LIST_EACH (use, uses_of(&host->uses, derived.items[i])) {
+            const Op *user = use_within(use, read->parent);
+            if (!user) return INT_MAX;
+            int order = host->uses.order[user->id] + !op_has(user, TRAIT_PARALLEL);
+            if (order > until) until = order;
+            if (op_has(user, TRAIT_PURE) && values_find(derived, op_result(user)) < 0)
+                LIST_PUSH(host->arena, derived, op_result(user));
+        }
+    }
+    return until;
+}
+
+static bool outlasts_readers(const Host *host, const Op *read, bool is_borrowed) {
+    int until = needed_until(host, read), last_use = 0;
+    LIST_EACH (use, uses_of(&host->uses, op_operand(read, 0))) {
+        if (!region_encloses(read->parent, use.region)) continue;
+        last_use = order_in(host, use, read->parent);
+        if (use_consumes(use) && use_within(use, read->parent) && last_use <= until) return false;
+    }
+    return is_borrowed || last_use >= until;
+}
+
+bool host_leave_in_array(Host *host, const Op *read, bool is_borrowed) {
+    const Value *array = op_operand(read, 0), *element = op_result(read);
+    Values indices = values_from(read->operands, 1), shape = value_shape(array);
+    if (any_on_device(host, indices)) return false;
+    if (!host->is_size[element->id] && !outlasts_readers(host, read, is_borrowed)) return false;
+    Value *offset = host_scalar(host, indices.items[0]);
+    for (int axis = 1; axis < indices.count; axis++)
+        offset = plus(host->b, times(host->b, offset, host_scalar(host, shape.items[axis])),
+                      host_scalar(host, indices.items[axis]));
+    host->cells[element->id] = rewrite_value(&host->r, array);
+    host->offsets[element->id] = offset;
+    if (host->is_size[element->id]) host_scalar(host, element); // which then needs the array no longer
+    return true;
+}
+
+Value *host_load_cell(Host *host, const Value *old) {
+    Builder *b = host->b;
+    if (host->offsets[old->id]) return load(b, host->cells[old->id], host->offsets[old->id]); // a stretch may write it
+    return load_as(b, region_kernel(b->region) ? ORDER_CONSTANT : ORDER_PLAIN, host->cells[old->id], number(b, 0));
+}
+
 // A new cell, filled by a kernel.
 static Value *compute_on_device(Host *host, const Value *old) {
     Value *cell = host_allocate(host, value_scalar(old), NO_VALUES);
@@ -83,7 +142,7 @@ static Value *compute_on_device(Host *host, const Value *old) {
 
 static Value *fetch(Host *host, const Value *old) {
     Builder *b = host->b;
-    if (host->cells[old->id]) return load(b, host->cells[old->id], number(b, 0));
+    if (host->cells[old->id]) return host_load_cell(host, old);
     if (op_has(old->op, TRAIT_MATH)) { // the host's own function could give other bits than the kernels get
         Value *cell = compute_on_device(host, old), *value = load(b, cell, number(b, 0));
         host_release(host, VALUES(cell));
@@ -108,7 +167,7 @@ Values host_scalars(Host *host, Values old) {
 
 Value *host_take_cell(Host *host, const Value *old) {
     Value *cell = host->cells[old->id];
-    if (cell) {
+    if (cell && !host->offsets[old->id]) {
         host_retain(host, cell);
         return cell;
     }

@@ -78,7 +78,7 @@ Value *kernel_scalar(Kernel *k, const Value *old) {
     if (on_host && region_encloses(on_host->region, k->b->region))
         rewrite_bind(&k->r, old, on_host);
     else if (host->cells[old->id])
-        rewrite_bind(&k->r, old, load_as(k->b, ORDER_CONSTANT, host->cells[old->id], number(k->b, 0)));
+        rewrite_bind(&k->r, old, host_load_cell(host, old));
     else
         rewrite_copy_with(&k->r, old->op, kernel_values(k, old->op->operands));
     return k->r.images[old->id];
