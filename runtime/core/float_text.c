@@ -1,5 +1,5 @@
 // The C library rounds correctly in both directions, so the shortest form is found by asking it: round to some number
-// of digits, and see whether that reads back.
+// of digits, and see whether that reads back. Floats of everyday sizes take a short cut in 128-bit integers.
 #include "core/float_text.h"
 #include <inttypes.h>
 #include <math.h>
@@ -72,8 +72,8 @@ static bool find_decimal(double value, gpk_type type, int count, Decimal *decima
     return frexp(value, &exponent) == 0.5 && reads_back(*decimal, type, value);
 }
 
-static Decimal shortest(double value, gpk_type type) {
-    int too_few = 0, enough = type == GPK_F64 ? 17 : type == GPK_F32 ? 9 : 5;
+static Decimal search(double value, gpk_type type, int enough) {
+    int too_few = 0;
     Decimal best = round_to_digits(value, enough), candidate;
     while (enough - too_few > 1) {
         int count = (too_few + enough) / 2;
@@ -84,6 +84,36 @@ static Decimal shortest(double value, gpk_type type) {
             too_few = count;
         }
     }
+    return best;
+}
+
+typedef unsigned __int128 Wide;
+
+// Scales the interval that reads back to the value until its whole numbers have `enough` digits, and drops digits while
+// one of them is left. Returns false if that would not fit, or the interval is lopsided, as at a power of two.
+static bool calculate(double value, int bits, int enough, Decimal *decimal) {
+    int exponent;
+    uint64_t significand = (uint64_t)ldexp(frexp(value, &exponent), bits), is_odd = significand & 1;
+    int tens = (int)fmax(0, enough - 1 - floor((exponent - 1) * log10(2))), twos = exponent - bits - 1 + tens;
+    if (tens > 30 || exponent > 60 || significand == UINT64_C(1) << (bits - 1)) return false;
+    int shift = twos < 0 ? -twos : 0; // these have so many bits after their point
+    Wide half_step = (Wide)1 << (twos + shift);
+    for (int i = 0; i < tens; i++) half_step *= 5;
+    Wide middle = half_step * 2 * significand;
+    uint64_t low = ((middle - half_step - !is_odd) >> shift) + 1, high = (middle + half_step - is_odd) >> shift;
+    uint64_t unit = 1;
+    for (; (low + 9) / 10 <= high / 10; tens--) low = (low + 9) / 10, high /= 10, unit *= 10;
+    uint64_t below = (uint64_t)(middle >> shift) / unit;
+    Wide rest = middle - ((Wide)(below * unit) << shift);
+    *decimal = (Decimal){below + (2 * rest + below % 2 > (Wide)unit << shift), -tens};
+    return true;
+}
+
+static Decimal shortest(double value, gpk_type type) {
+    int enough = type == GPK_F64 ? 17 : type == GPK_F32 ? 9 : 5;
+    Decimal best;
+    if (gpk_type_size(type) < sizeof(float) || !calculate(value, type == GPK_F64 ? 53 : 24, enough, &best))
+        best = search(value, type, enough);
     for (; best.digits % 10 == 0; best.digits /= 10) best.exponent++;
     return best;
 }

@@ -28,6 +28,9 @@ for name, kind in ("f32", np.float32), ("f64", np.float64):
     edges = [0, -0.0, np.inf, -np.inf, np.nan, -np.nan, limits.max, 0.1, 100, 1e-4, 9.9e-5, 1e15, 1e16, 1e23]
     check_floats(name, np.concatenate([powers, np.nextafter(powers, kind(0)), np.array(edges, kind)]))
     check_floats(name, np.frombuffer(random.bytes(80000), kind))
+    everyday = random.random(3000) * 10.0 ** random.integers(-25, 20, 3000)
+    halves = np.ldexp(random.integers(2**limits.nmant, 2 ** (limits.nmant + 1), 2000), random.integers(-6, 7, 2000))
+    check_floats(name, np.concatenate([everyday, everyday.round(3), halves]).astype(kind))
 
 # NumPy has no bf16: each finite one must be nearer to its text than its neighbours are, a tie going to the even one.
 bits = every_16_bits[:0x7F80]
