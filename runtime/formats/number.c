@@ -96,6 +96,25 @@ bool number_store(gpk_type type, Number number, void *element) {
     return is_float || number_load(type, element) == number;
 }
 
+bool integer_store(gpk_type type, int64_t value, void *element) {
+    switch (type) {
+    case GPK_BOOL: return STORE(uint8_t, value), value == 0 || value == 1;
+    case GPK_I8: return STORE(int8_t, value), LOAD(int8_t) == value;
+    case GPK_I16: return STORE(int16_t, value), LOAD(int16_t) == value;
+    case GPK_I32: return STORE(int32_t, value), LOAD(int32_t) == value;
+    case GPK_I64: return STORE(int64_t, value), true;
+    case GPK_U8: return STORE(uint8_t, value), LOAD(uint8_t) == value;
+    case GPK_U16: return STORE(uint16_t, value), LOAD(uint16_t) == value;
+    case GPK_U32: return STORE(uint32_t, value), LOAD(uint32_t) == value;
+    case GPK_U64: return STORE(uint64_t, value), value >= 0;
+    case GPK_F16:
+    case GPK_BF16:
+    case GPK_F32:
+    case GPK_F64: break;
+    }
+    abort();
+}
+
 // ---- Text ----
 
 static void remove_underscores(char *text) {
@@ -136,76 +155,4 @@ Parsed number_parse(char *text, Number *number) {
     // A neighbour whose last bit is set is never a tie of a narrower type, so rounding it again does no harm.
     *number = is_odd(below) ? below : above;
     return below == above || isnan(below) ? PARSED_EXACTLY : PARSED_ROUNDED;
-}
-
-// ---- Plain decimals, quickly ----
-
-// digits × 10^exponent
-typedef struct {
-    uint64_t digits;
-    int exponent;
-} Decimal;
-
-enum { EXACT_POWERS = 27, MOST_STEPS = 12 };
-
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-// Stops early at a digit that may not fit.
-static const char *scan_digits(const char *text, uint64_t *digits) {
-    uint64_t value = *digits;
-    for (; is_digit(*text) && value < UINT64_MAX / 10; text++) value = value * 10 + (*text - '0');
-    *digits = value;
-    return text;
-}
-
-// Returns where the decimal ends, or NULL.
-static const char *scan_decimal(const char *text, char mark, Decimal *decimal) {
-    if (!is_digit(*text)) return NULL;
-    text = scan_digits(text, &decimal->digits);
-    if (*text == mark && mark && is_digit(text[1])) {
-        const char *fraction = text + 1;
-        text = scan_digits(fraction, &decimal->digits);
-        if (text - fraction > EXACT_POWERS * MOST_STEPS) return NULL;
-        decimal->exponent = (int)(fraction - text);
-    }
-    if (*text != 'e' && *text != 'E') return text;
-    const char *first = text + 1 + (text[1] == '-' || text[1] == '+');
-    uint64_t power = 0;
-    const char *end = scan_digits(first, &power);
-    if (end == first || end - first > 3) return NULL;
-    decimal->exponent += text[1] == '-' ? -(int)power : (int)power;
-    return end;
-}
-
-// Each step rounds once, by at most 2^-64 of the value.
-static Number approximate(Decimal decimal) {
-    static const Number powers[EXACT_POWERS + 1] = {
-        1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
-        1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-    Number number = decimal.digits;
-    for (int left = abs(decimal.exponent); left > 0; left -= EXACT_POWERS) {
-        Number power = powers[left < EXACT_POWERS ? left : EXACT_POWERS];
-        number = decimal.exponent < 0 ? number / power : number * power;
-    }
-    return number;
-}
-
-// The true value lies between two bounds. Where both round to the same float, so does everything between them.
-static bool store_bounded(gpk_type type, Number number, void *element) {
-    Number low = number * (1 - 0x1p-60L), high = number * (1 + 0x1p-60L);
-    if (type == GPK_F64) return STORE(double, low), (double)low == (double)high;
-    if (type == GPK_F32) return STORE(float, low), (float)low == (float)high;
-    uint16_t other;
-    return number_store(type, low, element) && number_store(type, high, &other) && LOAD(uint16_t) == other;
-}
-
-bool number_store_plain(gpk_type type, const char *text, size_t length, char mark, void *element) {
-    Decimal decimal = {0};
-    if (scan_decimal(text + (*text == '-'), mark, &decimal) != text + length) return false;
-    if (abs(decimal.exponent) > EXACT_POWERS * MOST_STEPS) return false;
-    if (!type_is_float(type))
-        for (; decimal.exponent < 0 && decimal.digits % 10 == 0; decimal.digits /= 10) decimal.exponent++;
-    Number number = *text == '-' ? -approximate(decimal) : approximate(decimal);
-    if (decimal.exponent == 0) return number_store(type, number, element);
-    return type_is_float(type) && store_bounded(type, number, element);
 }

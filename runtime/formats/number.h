@@ -16,6 +16,8 @@ Number type_highest(gpk_type type);
 Number number_load(gpk_type type, const void *element);
 // Floats round to nearest, ties to even. Returns false where `bool` or an integer type cannot hold the very value.
 bool number_store(gpk_type type, Number number, void *element);
+// The same, but faster, for `bool` or an integer type.
+bool integer_store(gpk_type type, int64_t value, void *element);
 
 typedef enum {
     PARSED_NOTHING,
@@ -23,10 +25,6 @@ typedef enum {
     // The text lies between two Numbers. Storing the result in a float type still rounds as the text would.
     PARSED_ROUNDED,
 } Parsed;
-
-// Stores a plain decimal such as `-12` or `1.5e-3`, whose point is `mark`, many times faster than `number_parse` and
-// `number_store` would. False says only that it takes those two to tell. A NUL follows the text.
-bool number_store_plain(gpk_type type, const char *text, size_t length, char mark, void *element);
 
 // Takes a sign and then `42`, `1_000`, `0xff`, `0b101`, `1.5e-3`, `inf` or `nan`. Removes the underscores of `text`.
 Parsed number_parse(char *text, Number *number);

@@ -6,7 +6,7 @@
 
 // In pixels. The legend, if there is one, widens the page.
 enum { LEFT = 96, RIGHT = 736, TOP = 48, BOTTOM = 408, PAGE_WIDTH = 768, PAGE_HEIGHT = 468 };
-enum { LEGEND_WIDTH = 150, LEGEND_STEP = 20, LEGEND_ENTRIES = (BOTTOM - TOP) / LEGEND_STEP };
+enum { LEGEND_STEP = 20, LEGEND_ENTRIES = (BOTTOM - TOP) / LEGEND_STEP };
 enum { MOST_LINES = 1000 };
 
 // ---- Axes ----
@@ -197,6 +197,17 @@ static void draw_lines(const Output *output, const Axis *x, const Axis *y, bool 
 
 // ---- The page ----
 
+// Letters are taken to be 8 pixels wide, which few are.
+static int legend_width(const Output *output) {
+    size_t longest = 0;
+    for (const Result *result = output->results; result < output->results + output->count; result++) {
+        size_t length = result->name ? strlen(result->name) : output->count > 1 ? strlen("result 10") : 0;
+        if (result->array.rank == 2) length += strlen("[:, 10]");
+        if (length > longest) longest = length;
+    }
+    return 32 + 8 * (int)longest;
+}
+
 static bool can_plot(const Output *output, Failure *failure) {
     for (const Result *result = output->results; result < output->results + output->count; result++)
         if (result->array.rank != 1 && result->array.rank != 2)
@@ -218,7 +229,7 @@ static bool plot(const Output *output, Failure *failure) {
     Axis x = index_axis(longest), y = value_axis(range);
     x.from = label_room(&y);
     bool has_legend = line_count > 1 && line_count <= LEGEND_ENTRIES;
-    int width = PAGE_WIDTH + (has_legend ? LEGEND_WIDTH : 0);
+    int width = PAGE_WIDTH + (has_legend ? legend_width(output) : 0);
 
     FILE *file = output->file;
     fprintf(file,

@@ -1,4 +1,5 @@
 // The numbers of the chosen columns, in one pass. Most cells are plain decimals, and take a short cut.
+#include "formats/table/decimal.h"
 #include "formats/table/table.h"
 #include <inttypes.h>
 #include <math.h>
@@ -104,8 +105,11 @@ static bool refuse_mark(Body *body, Witness cell) {
 static bool refuse_text(Body *body, Witness cell) {
     Table *table = body->table;
     failure_set(table->failure, "%s, is not a number", locate(table, cell).text);
-    if (table->asked_count == 0 && (table->column_count > 1 || cell.line == table->body.line))
+    if (table->asked_count > 0) return false;
+    if (table->column_count > 1)
         failure_append(table->failure, "; to leave out text, choose columns with FILE:COLUMN,...");
+    else if (cell.line == table->body.line)
+        failure_append(table->failure, "; if it is the header, choose it with FILE:COLUMN");
     return false;
 }
 
@@ -121,7 +125,7 @@ static bool store_cell(Body *body, int column, void *element) {
     Table *table = body->table;
     const Rows *rows = &table->rows;
     Cell cell = rows_cell(rows, column);
-    if (number_store_plain(body->type, cell.text, cell.length, body->mark, element)) return true;
+    if (decimal_store(body->type, cell, body->mark, element)) return true;
 
     CellKind kind = cell_kind(cell);
     if (kind == CELL_TEXT) return refuse_text(body, witness(rows, column));
@@ -140,19 +144,32 @@ static bool store_cell(Body *body, int column, void *element) {
 
 // ---- Rows ----
 
+// Under a table may stand its source or a legend: lines with no number, and too few cells to be rows.
+static bool is_note(const Table *table, const Rows *rows) {
+    return rows->count < table->column_count && cell_kind(rows_cell(rows, 0)) == CELL_TEXT && !row_has_number(rows);
+}
+
 // A spreadsheet's last row often sums up the others, and would then count twice.
-static bool is_total(const Table *table) {
+static bool is_total(const Rows *rows) {
     static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum", NULL};
-    Cell label = rows_cell(&table->rows, 0);
-    if (*label.text <= '9' || !cell_is_one_of(label, labels)) return false;
-    Rows rest = rows_from(table, table->rows.next);
-    bool is_last = !rows_next_data(&rest) && !rest.has_failed;
+    Cell label = rows_cell(rows, 0);
+    return *label.text > '9' && cell_is_one_of(label, labels);
+}
+
+// Whether the data end before the current row. A last note without its line's end may be a row that was cut short.
+static bool is_footer(const Table *table) {
+    const Rows *rows = &table->rows;
+    if (!is_total(rows) && !is_note(table, rows)) return false;
+    Rows rest = rows_from(table, rows->next);
+    bool has_notes = !is_total(rows), has_data = false;
+    while (!has_data && rows_next_data(&rest)) has_notes = true, has_data = !is_note(table, &rest);
+    bool is_end = !has_data && !rest.has_failed && (!has_notes || rows->end[-1] == '\n' || rows->end[-1] == '\r');
     rows_free(&rest);
-    if (is_last)
-        failure_warn(table->failure,
-                     "line %" PRId64 " starts with `%s`, so it is taken as a sum of the others, and left out",
-                     table->rows.start.line, label.text);
-    return is_last;
+    if (is_end)
+        failure_warn(table->failure, "line %" PRId64 " starts with `%s`, so it is taken as %s, and left out",
+                     rows->start.line, cell_excerpt(rows_cell(rows, 0)).text,
+                     is_total(rows) ? "a sum of the others" : "notes under the table");
+    return is_end;
 }
 
 static bool check_width(const Table *table) {
@@ -168,7 +185,7 @@ static bool read_rows(Body *body, Buffer *elements, int64_t *row_count) {
     Table *table = body->table;
     size_t size = gpk_type_size(body->type);
     rows_seek(&table->rows, table->body);
-    for (; rows_next_data(&table->rows) && !is_total(table); ++*row_count) {
+    for (; rows_next_data(&table->rows) && !is_footer(table); ++*row_count) {
         if (!check_width(table)) return false;
         char *row = buffer_extend(elements, table->chosen_count * size, table->failure);
         if (!row) return false;

@@ -87,6 +87,12 @@ CellKind cell_kind(Cell cell) {
     return cell_is_one_of(cell, missing) ? CELL_MISSING : CELL_TEXT;
 }
 
+bool row_has_number(const Rows *rows) {
+    for (int column = 0; column < rows->count; column++)
+        if (kind_is_number(cell_kind(rows_cell(rows, column)))) return true;
+    return false;
+}
+
 Parsed cell_parse(Cell cell, char mark, Number *number) {
     char plain[LONGEST_NUMBER + 1];
     return respell(cell, mark, plain) ? number_parse(plain, number) : PARSED_NOTHING;

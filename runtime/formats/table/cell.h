@@ -15,6 +15,7 @@ typedef enum {
 
 CellKind cell_kind(Cell cell);
 static inline bool kind_is_number(CellKind kind) { return kind >= CELL_PLAIN; }
+bool row_has_number(const Rows *rows);
 
 Parsed cell_parse(Cell cell, char mark, Number *number);
 // In any letter case of ASCII. `words` ends with NULL.

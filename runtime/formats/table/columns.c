@@ -41,9 +41,14 @@ static bool go_to_header(Table *table) {
     return rows_next(&table->rows);
 }
 
+// The rows must be at the header.
+static Cell heading_of(const Table *table, int column) {
+    return column < table->first_named ? (Cell){"", 0} : rows_cell(&table->rows, column - table->first_named);
+}
+
 ColumnName table_column_name(Table *table, int column) {
     ColumnName name;
-    Cell heading = go_to_header(table) ? rows_cell(&table->rows, column) : (Cell){0};
+    Cell heading = go_to_header(table) ? heading_of(table, column) : (Cell){0};
     snprintf(name.text, sizeof name.text, heading.length > 0 ? "column %d (`%s`)" : "column %d", column + 1,
              cell_excerpt(heading).text);
     return name;
@@ -53,9 +58,9 @@ ColumnName table_column_name(Table *table, int column) {
 
 static bool refuse_name(Table *table, Cell word) {
     failure_set(table->failure, "it has no column `%s`; its header has", cell_excerpt(word).text);
-    for (int column = 0; column < table->column_count; column++)
-        failure_append(table->failure, "%s `%s`", column ? "," : "",
-                       cell_excerpt(rows_cell(&table->rows, column)).text);
+    for (int column = table->first_named; column < table->column_count; column++)
+        failure_append(table->failure, "%s `%s`", column > table->first_named ? "," : "",
+                       cell_excerpt(heading_of(table, column)).text);
     return false;
 }
 
@@ -66,7 +71,7 @@ static bool find_named(Table *table, Cell word, int *found) {
                            cell_excerpt(word).text, table->column_count);
     int best = 0, rival = -1;
     for (int column = 0; column < table->column_count; column++) {
-        Cell name = rows_cell(&table->rows, column);
+        Cell name = heading_of(table, column);
         int likeness = table_names_match(word, name) + (strcmp(word.text, name.text) == 0);
         if (likeness == best) rival = column;
         if (likeness <= best) continue;

@@ -20,12 +20,6 @@ static bool fits(const Table *table) {
     return table->rows.count >= table->column_count && rows_width(&table->rows) <= table->cell_count;
 }
 
-static bool has_number(const Rows *rows) {
-    for (int column = 0; column < rows->count; column++)
-        if (kind_is_number(cell_kind(rows_cell(rows, column)))) return true;
-    return false;
-}
-
 static int filled_cells(const Rows *rows) {
     int count = 0;
     for (int column = 0; column < rows->count; column++) count += rows_cell(rows, column).length > 0;
@@ -39,7 +33,7 @@ static void survey_columns(Survey *survey) {
     Rows *rows = &table->rows;
     int width = 0;
     for (table_sample_start(table); table_sample_next(table);) {
-        if (rows->is_comment || rows->count != table->cell_count || (width == 0 && !has_number(rows))) continue;
+        if (rows->is_comment || rows->count != table->cell_count || (width == 0 && !row_has_number(rows))) continue;
         if (rows_width(rows) > width) width = rows_width(rows);
         for (int column = 0; column < rows->count; column++) {
             CellKind kind = cell_kind(rows_cell(rows, column));
@@ -91,7 +85,7 @@ static Position find_by_shape(Survey *survey) {
             if (is_full || (fits(table) && 2 * census.numbers > survey->numeric_count)) break;
             continue;
         }
-        if (!is_numbered && census.texts == 0 && (is_full || fits(table) || has_number(rows))) continue;
+        if (!is_numbered && census.texts == 0 && (is_full || fits(table) || row_has_number(rows))) continue;
         int filled = fits(table) ? filled_cells(rows) + (rows_cell(rows, 0).length == 0) : 1;
         if (filled > best || (filled == best && (rows->start.line > end.line || filled < table->column_count))) {
             best = filled;
@@ -146,6 +140,26 @@ static void skip_subheadings(const Survey *survey, Position end) {
     table->body = end;
 }
 
+// R's write.table and pandas' to_string give the column of the rows' labels no cell in the header. Between commas, a
+// decimal comma is the likelier cause.
+static bool may_lack_labels(const Table *table) {
+    return table->rows.count == table->column_count - 1 && table->rows.separator != ',';
+}
+
+static void take_as_title(Table *table) {
+    Rows *rows = &table->rows;
+    bool is_doubtful = may_lack_labels(table) && rows_next_data(rows) &&
+                       cell_is_one_of(rows_cell(rows, 0), (const char *[]){"0", "1", NULL}) && rows_next_data(rows) &&
+                       cell_is_one_of(rows_cell(rows, 0), (const char *[]){"1", "2", NULL});
+    if (is_doubtful)
+        failure_warn(table->failure,
+                     "line %" PRId64
+                     " is taken as a title, and column 1 as data; if that only numbers the rows, choose "
+                     "the others with FILE:COLUMN,...",
+                     table->header.line);
+    table->header = (Position){0};
+}
+
 // A header that does not fit the data is a title if it could be one, and otherwise a sign of a misreading.
 static bool check_header(Table *table) {
     Rows *rows = &table->rows;
@@ -155,7 +169,14 @@ static bool check_header(Table *table) {
     if (width > table->column_count && width <= table->cell_count) table->column_count = width;
     if (fits(table)) return true;
     if (count_names_found(table) == 0 && (width == 1 || rows->separator == SEPARATOR_BLANKS)) {
-        table->header = (Position){0};
+        take_as_title(table);
+        return true;
+    }
+    if (count_names_found(table) > 0 && may_lack_labels(table)) {
+        table->first_named = 1;
+        failure_warn(table->failure,
+                     "the header on line %" PRId64 " lacks a cell, so column 1 is taken as the rows' labels",
+                     table->header.line);
         return true;
     }
     failure_set(table->failure, "the header on line %" PRId64 " has %d cell%s, but the rows under it have %d",

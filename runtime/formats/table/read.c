@@ -9,6 +9,15 @@
 
 enum { FEWEST_SAMPLE_ROWS = 4, SAMPLE_BYTES = 1 << 18 };
 
+// A first line such as `sep=;` is there for Excel, which cannot find the separator by itself.
+static void skip_hint(Table *table) {
+    Rows *rows = &table->rows;
+    rows->separator = SEPARATOR_NONE;
+    rows_seek(rows, table->top);
+    Cell line = rows_next(rows) ? rows_cell(rows, 0) : (Cell){"", 0};
+    if (line.length <= strlen("sep=;") && strncmp(line.text, "sep=", strlen("sep=")) == 0) table->top = rows->next;
+}
+
 static void measure_sample(Table *table) {
     Rows *rows = &table->rows;
     rows->separator = SEPARATOR_NONE;
@@ -53,6 +62,7 @@ static bool read_text(const Input *input, const char *text, size_t size, Array *
     bool ok = !input->part ||
               (request ? split_request(&table, request) : failure_out_of_memory(failure, strlen(input->part)));
     if (ok) {
+        skip_hint(&table);
         measure_sample(&table);
         table_find_separator(&table);
         ok = table_find_header(&table) && table_choose_columns(&table) && table_read_body(&table, array);

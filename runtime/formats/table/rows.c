@@ -7,30 +7,56 @@ enum { MOST_CELLS = 1 << 30 };
 
 static bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
-// ---- What libcsv calls ----
+// ---- Cells ----
 
-static void add_cell(void *content, size_t length, void *context) {
-    Rows *rows = context;
-    const char *text = content; // NULL for an empty cell without quotes
-    while (length > 0 && is_blank(text[length - 1])) length--;
-    while (length > 0 && is_blank(*text)) text++, length--;
-    // A lone `""` is how a row of one missing value is written.
-    rows->has_content = rows->count == 0 ? content != NULL : length > 0 || rows->text.size > (size_t)rows->count;
-
+// Copies text to the end of the row's, with room for a NUL after it. NULL after a failure.
+static char *keep(Rows *rows, const char *text, size_t length) {
     char *copy = buffer_extend(&rows->text, length + 1, rows->failure);
-    size_t *end = buffer_extend(&rows->ends, sizeof *end, rows->failure);
-    if (rows->count == MOST_CELLS) failure_set(rows->failure, "a row has more than %d cells", MOST_CELLS);
-    rows->has_failed |= !copy || !end || rows->count == MOST_CELLS;
-    if (!copy || !end || rows->has_failed) return;
-    if (length > 0) memcpy(copy, text, length);
-    copy[length] = '\0';
-    *end = rows->text.size;
+    rows->has_failed |= !copy;
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+// Takes a part of what is kept.
+static inline void add_cell(Rows *rows, char *start, char *end) {
+    while (start < end && is_blank(end[-1])) end--;
+    while (start < end && is_blank(*start)) start++;
+    *end = '\0';
+    Span *span = rows->count < MOST_CELLS ? buffer_extend(&rows->spans, sizeof *span, rows->failure) : NULL;
+    if (!span) {
+        if (rows->count == MOST_CELLS) failure_set(rows->failure, "a row has more than %d cells", MOST_CELLS);
+        rows->has_failed = true;
+        return;
+    }
+    *span = (Span){start - rows->text.bytes, end - start};
+    rows->has_content |= start < end;
     rows->count++;
 }
 
+// A line without quotes needs no parser, which would take as long as all the rest of the reading.
+static void split_line(Rows *rows, Cell line) {
+    char *copy = keep(rows, line.text, line.length);
+    if (!copy) return;
+    // Searching the copy would wait for the stores to it.
+    const char *start = line.text, *end = start + line.length;
+    for (const char *next; (next = memchr(start, rows->separator, end - start)) && !rows->has_failed; start = next + 1)
+        add_cell(rows, copy + (start - line.text), copy + (next - line.text));
+    add_cell(rows, copy + (start - line.text), copy + line.length);
+    rows->is_complete = true;
+}
+
+// ---- What libcsv calls ----
+
+static void end_cell(void *text, size_t length, void *rows) {
+    char *copy = keep(rows, length > 0 ? text : "", length);
+    if (copy) add_cell(rows, copy, copy + length);
+}
+
+// A lone `""` is how a row of one missing value is written.
 static void end_row(int letter, void *context) {
     (void)letter;
-    ((Rows *)context)->is_complete = true;
+    Rows *rows = context;
+    rows->is_complete = true;
+    rows->has_content |= rows->count == 1;
 }
 
 // ---- Lines ----
@@ -83,22 +109,23 @@ static Cell squeeze(Rows *rows, Cell line) {
     return (Cell){start, to - start};
 }
 
-static void parse_line(Rows *rows, Cell line) {
+static void parse_line(Rows *rows, Cell line, bool starts_row) {
     if (rows->separator == SEPARATOR_BLANKS || rows->separator == SEPARATOR_GAPS) line = squeeze(rows, line);
-    if (csv_parse(&rows->parser, line.text, line.length, add_cell, end_row, rows) == line.length &&
-        csv_parse(&rows->parser, "\n", 1, add_cell, end_row, rows) == 1)
-        return;
-    failure_out_of_memory(rows->failure, line.length);
-    rows->has_failed = true;
+    if (starts_row && (rows->separator == SEPARATOR_NONE || !memchr(line.text, '"', line.length))) {
+        split_line(rows, line);
+    } else if (csv_parse(&rows->parser, line.text, line.length, end_cell, end_row, rows) != line.length ||
+               csv_parse(&rows->parser, "\n", 1, end_cell, end_row, rows) != 1) {
+        failure_out_of_memory(rows->failure, line.length);
+        rows->has_failed = true;
+    }
 }
 
 // ---- Rows ----
 
 void rows_seek(Rows *rows, Position position) {
     csv_free(&rows->parser);
-    csv_init(&rows->parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+    csv_init(&rows->parser, 0);
     csv_set_delim(&rows->parser, rows->separator);
-    if (rows->separator == SEPARATOR_NONE) csv_set_quote(&rows->parser, SEPARATOR_NONE);
     csv_set_blk_size(&rows->parser, 1 << 16);
     rows->next = position;
     rows->newline = NULL;
@@ -108,15 +135,16 @@ void rows_seek(Rows *rows, Position position) {
 static void read_row(Rows *rows) {
     rows->start = rows->next;
     rows->count = 0;
-    rows->text.size = rows->ends.size = 0;
+    rows->text.size = rows->spans.size = 0;
     rows->is_complete = rows->has_content = false;
 
     Cell line = take_line(rows), content = without_indent(line);
     rows->is_comment = is_comment(content);
-    parse_line(rows, rows->is_comment ? (Cell){content.text + 1, content.length - 1} : line);
-    if (rows->is_comment) csv_fini(&rows->parser, add_cell, end_row, rows);
+    parse_line(rows, rows->is_comment ? (Cell){content.text + 1, content.length - 1} : line, true);
+    if (rows->is_comment && !rows->is_complete) csv_fini(&rows->parser, end_cell, end_row, rows);
     // Only an open quote keeps a row going.
-    while (!rows->is_complete && !rows->has_failed && rows->next.text < rows->end) parse_line(rows, take_line(rows));
+    while (!rows->is_complete && !rows->has_failed && rows->next.text < rows->end)
+        parse_line(rows, take_line(rows), false);
     if (rows->is_complete || rows->has_failed) return;
     failure_set(rows->failure, "a quote on line %" PRId64 " is never closed", rows->start.line);
     rows->has_failed = true;
@@ -145,6 +173,6 @@ int rows_width(const Rows *rows) {
 void rows_free(Rows *rows) {
     csv_free(&rows->parser);
     free(rows->text.bytes);
-    free(rows->ends.bytes);
+    free(rows->spans.bytes);
     free(rows->squeezed.bytes);
 }

@@ -23,6 +23,11 @@ typedef struct {
     size_t length;
 } Cell;
 
+// Where a cell lies in its row's text.
+typedef struct {
+    size_t start, length;
+} Span;
+
 // The first three are the caller's to set, and the rest start as zeros.
 typedef struct {
     const char *end;
@@ -38,7 +43,7 @@ typedef struct {
     const char *newline; // the first at or after `next`, or `end`; out of date if it lies before
     struct csv_parser parser;
     bool is_complete, has_content;
-    Buffer text, ends, squeezed;
+    Buffer text, spans, squeezed;
 } Rows;
 
 void rows_seek(Rows *rows, Position position);
@@ -52,9 +57,8 @@ void rows_free(Rows *rows);
 // An empty one past the last.
 static inline Cell rows_cell(const Rows *rows, int column) {
     if (column >= rows->count) return (Cell){"", 0};
-    const size_t *ends = (const size_t *)rows->ends.bytes;
-    size_t start = column > 0 ? ends[column - 1] : 0;
-    return (Cell){rows->text.bytes + start, ends[column] - start - 1};
+    Span span = ((const Span *)rows->spans.bytes)[column];
+    return (Cell){rows->text.bytes + span.start, span.length};
 }
 
 // The current row's count of cells, without the empty ones at its end.

@@ -23,6 +23,7 @@ typedef struct {
     int column_count; // without those
 
     Position header; // its text is NULL if there is none
+    int first_named; // the column under its first cell: 0, or 1 after the rows' labels
     Position body;
 
     int *columns; // those to read, from 0

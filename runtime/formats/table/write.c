@@ -41,27 +41,57 @@ static void write_header(const Output *output, char separator) {
     fputc('\n', output->file);
 }
 
+// A result's elements as text, which comes a piece at a time, from a literal such as `[1.5, 2.0]`.
+typedef struct {
+    const Array *array;
+    int64_t position; // of the next piece
+    char *literal;
+    const char *next; // NULL at its end
+} Cells;
+
 // A `bool` is 0 or 1, which every reader of numbers takes.
-static bool write_cell(FILE *file, const Array *array, int64_t position, Failure *failure) {
-    gpk_type type = array->type == GPK_BOOL ? GPK_U8 : array->type;
-    char *literal = gpk_format_literal(type, 0, NULL, array_element(array, position), false);
-    if (!literal) return failure_out_of_memory(failure, BUFSIZ);
-    fputs(literal, file);
-    free(literal);
+static bool spell_piece(Cells *cells, Failure *failure) {
+    enum { PIECE = 4096 };
+    const Array *array = cells->array;
+    int64_t left = array_count(array) - cells->position, count = left < PIECE ? left : PIECE;
+    free(cells->literal);
+    cells->literal = gpk_format_literal(array->type == GPK_BOOL ? GPK_U8 : array->type, 1, &count,
+                                        array_element(array, cells->position), false);
+    if (!cells->literal) return failure_out_of_memory(failure, PIECE);
+    cells->next = cells->literal + strlen("[");
+    cells->position += count;
     return true;
 }
 
-static bool write_row(const Output *output, int64_t row, char separator, Failure *failure) {
-    bool is_first = true;
-    for (const Result *result = output->results; result < output->results + output->count; result++) {
-        for (int64_t column = 0, columns = column_count(&result->array); column < columns; column++) {
-            if (!is_first) fputc(separator, output->file);
-            is_first = false;
-            if (!write_cell(output->file, &result->array, row * columns + column, failure)) return false;
+static bool write_cell(FILE *file, Cells *cells, char ending, Failure *failure) {
+    if (!cells->next && !spell_piece(cells, failure)) return false;
+    size_t length = strcspn(cells->next, ",]");
+    fwrite(cells->next, 1, length, file);
+    fputc(ending, file);
+    cells->next = cells->next[length] == ',' ? cells->next + length + strlen(", ") : NULL;
+    return true;
+}
+
+static bool write_row(const Output *output, Cells *cells, char separator, Failure *failure) {
+    for (int i = 0; i < output->count; i++) {
+        for (int64_t left = column_count(cells[i].array); left > 0; left--) {
+            bool is_last = i == output->count - 1 && left == 1;
+            if (!write_cell(output->file, &cells[i], is_last ? '\n' : separator, failure)) return false;
         }
     }
-    fputc('\n', output->file);
     return true;
+}
+
+static bool write_rows(const Output *output, int64_t rows, char separator, Failure *failure) {
+    Cells *cells = calloc(output->count, sizeof *cells);
+    if (!cells) return failure_out_of_memory(failure, output->count * sizeof *cells);
+    for (int i = 0; i < output->count; i++) cells[i].array = &output->results[i].array;
+    bool ok = true;
+    for (int64_t row = 0; row < rows && ok && !ferror(output->file); row++)
+        ok = write_row(output, cells, separator, failure);
+    for (int i = 0; i < output->count; i++) free(cells[i].literal);
+    free(cells);
+    return ok;
 }
 
 static bool write_table(const Output *output, char separator, Failure *failure) {
@@ -75,9 +105,7 @@ static bool write_table(const Output *output, char separator, Failure *failure) 
                                rows, row_count(&result->array));
     }
     if (output->results->name) write_header(output, separator);
-    for (int64_t row = 0; row < rows && !ferror(output->file); row++)
-        if (!write_row(output, row, separator, failure)) return false;
-    return true;
+    return write_rows(output, rows, separator, failure);
 }
 
 static bool csv_write_table(const Output *output, Failure *failure) { return write_table(output, ',', failure); }
