@@ -1,6 +1,7 @@
 #include "analysis/contraction.h"
 
 #include "analysis/work.h"
+#include "support/sparse.h"
 
 // A bit for each axis of the `map`, and one for each reduction.
 typedef unsigned Axes;
@@ -8,34 +9,34 @@ enum { ALONG_K = 1 << MAX_RANK, ALONG_ACROSS = 2 << MAX_RANK };
 
 typedef struct {
     Arena *arena;
-    Axes *axes; // by id: those that a value varies along
+    SPARSE(Axes) axes; // by id: those that a value varies along
 } Variation;
 
 static void trace(Variation *variation, const Region *region) {
     EACH_OP (op, region) {
         Axes axes = 0;
         Values inputs = op_inputs(variation->arena, op);
-        LIST_EACH (input, inputs) axes |= variation->axes[input->id];
-        LIST_EACH (result, op->results) variation->axes[result->id] = axes;
+        LIST_EACH (input, inputs) axes |= SPARSE_AT(variation->axes, input->id);
+        LIST_EACH (result, op->results) SPARSE_AT(variation->axes, result->id) = axes;
     }
 }
 
 static Variation trace_nest(const Function *function, const Op *map, const Op *across, const Op *reduce) {
-    Variation variation = {function->arena, ARENA_ARRAY(function->arena, Axes, function->id_count)};
-    LIST_EACH (index, map->regions[0]->parameters) variation.axes[index->id] = 1U << index->place;
+    Variation variation = {function->arena, {sparse_create(function->arena)}};
+    LIST_EACH (index, map->regions[0]->parameters) SPARSE_AT(variation.axes, index->id) = 1U << index->place;
     trace(&variation, map->regions[0]);
     if (across) {
-        LIST_EACH (index, across->regions[0]->parameters) variation.axes[index->id] = ALONG_ACROSS;
+        LIST_EACH (index, across->regions[0]->parameters) SPARSE_AT(variation.axes, index->id) = ALONG_ACROSS;
         trace(&variation, across->regions[0]);
     }
-    LIST_EACH (index, reduce->regions[0]->parameters) variation.axes[index->id] = ALONG_K;
+    LIST_EACH (index, reduce->regions[0]->parameters) SPARSE_AT(variation.axes, index->id) = ALONG_K;
     trace(&variation, reduce->regions[0]);
     return variation;
 }
 
 static Axes axes_of(const Variation *variation, Values values) {
     Axes axes = 0;
-    LIST_EACH (value, values) axes |= variation->axes[value->id];
+    LIST_EACH (value, values) axes |= SPARSE_AT(variation->axes, value->id);
     return axes;
 }
 
@@ -78,7 +79,7 @@ static Values frontier_of(const Variation *variation, const Op *reduce, Ops mixe
     LIST_EACH (input, inputs) {
         bool is_mixed = false;
         LIST_EACH (op, mixed) is_mixed |= input->op == op;
-        if (!is_mixed && variation->axes[input->id] & ALONG_K && values_find(frontier, input) < 0)
+        if (!is_mixed && SPARSE_AT(variation->axes, input->id) & ALONG_K && values_find(frontier, input) < 0)
             LIST_PUSH(variation->arena, frontier, input);
     }
     return frontier;
@@ -120,7 +121,7 @@ bool contraction_study(const Function *function, const Op *map, Contraction *con
         return false;
 
     LIST_EACH (index, map->regions[0]->parameters) {
-        Axes own = variation.axes[index->id];
+        Axes own = SPARSE_AT(variation.axes, index->id);
         Values *role = own & rows ? &c.rows : own & columns ? &c.columns : &c.batch;
         LIST_PUSH(arena, *role, index);
     }
@@ -131,7 +132,7 @@ bool contraction_study(const Function *function, const Op *map, Contraction *con
     }
     Values operands = frontier_of(&variation, c.reduce, c.mixed);
     LIST_EACH (operand, operands) {
-        Values *side = variation.axes[operand->id] & columns ? &c.right : &c.left;
+        Values *side = SPARSE_AT(variation.axes, operand->id) & columns ? &c.right : &c.left;
         LIST_PUSH(arena, *side, operand);
     }
     *contraction = c;
@@ -184,11 +185,11 @@ static bool is_on_diagonal(const Diagonal *diagonal, const Value *value, int dep
 static bool study_pairs(Diagonal *diagonal, Pairs *pairs) {
     enum { DEPTH = 12 };
     Variation *variation = &diagonal->variation;
-    Axes along_i = variation->axes[diagonal->i->id];
+    Axes along_i = SPARSE_AT(variation->axes, diagonal->i->id);
     EACH_OP (op, pairs->reduce->regions[0]) {
         bool is_staged = true;
         LIST_EACH (result, op->results)
-            is_staged &= !(variation->axes[result->id] & along_i) || is_on_diagonal(diagonal, result, DEPTH);
+            is_staged &= !(SPARSE_AT(variation->axes, result->id) & along_i) || is_on_diagonal(diagonal, result, DEPTH);
         if (!is_staged) LIST_PUSH(variation->arena, pairs->mixed, op);
     }
     // Index arithmetic that only feeds a window is not part of the element.
@@ -207,7 +208,7 @@ static bool study_pairs(Diagonal *diagonal, Pairs *pairs) {
     Values operands = frontier_of(variation, pairs->reduce, mixed);
     bool reads = false;
     LIST_EACH (operand, operands) {
-        Values *kind = variation->axes[operand->id] & along_i ? &pairs->windows : &pairs->sources;
+        Values *kind = SPARSE_AT(variation->axes, operand->id) & along_i ? &pairs->windows : &pairs->sources;
         if (operand != diagonal->k) LIST_PUSH(variation->arena, *kind, operand);
         reads |= operand->op && operand != diagonal->k;
     }
@@ -220,7 +221,7 @@ bool pairs_study(const Function *function, Integers *integers, const Op *map, Pa
     Values indices = map->regions[0]->parameters;
     Diagonal diagonal = {integers, map, indices.items[indices.count - 1], reduce->regions[0]->parameters.items[0]};
     diagonal.variation = trace_nest(function, map, NULL, reduce);
-    if (axes_of_frame(&diagonal.variation, reduce) & diagonal.variation.axes[diagonal.i->id]) return false;
+    if (axes_of_frame(&diagonal.variation, reduce) & SPARSE_AT(diagonal.variation.axes, diagonal.i->id)) return false;
     for (diagonal.direction = 1; diagonal.direction >= -1; diagonal.direction -= 2) {
         *pairs = (Pairs){map, reduce, .direction = diagonal.direction};
         if (study_pairs(&diagonal, pairs)) return true;
@@ -230,26 +231,26 @@ bool pairs_study(const Function *function, Integers *integers, const Op *map, Pa
 
 // ---- Slices ----
 
-static void mark_needed(const Function *function, const Op *root, Values values, Values given, bool *is_needed) {
+static void mark_needed(const Function *function, const Op *root, Values values, Values given, Marks is_needed) {
     LIST_EACH (value, values) {
-        if (!value->op || !op_encloses(root, value->region) || is_needed[value->op->id] ||
+        if (!value->op || !op_encloses(root, value->region) || SPARSE_AT(is_needed, value->op->id) ||
             values_find(given, value) >= 0)
             continue;
-        is_needed[value->op->id] = true;
+        SPARSE_AT(is_needed, value->op->id) = true;
         mark_needed(function, root, op_inputs(function->arena, value->op), given, is_needed);
     }
 }
 
-static void collect_needed(Arena *arena, const Region *region, const bool *is_needed, Ops *ops) {
+static void collect_needed(Arena *arena, const Region *region, Marks is_needed, Ops *ops) {
     EACH_OP (op, region) {
-        if (is_needed[op->id]) LIST_PUSH(arena, *ops, op);
-        for (int i = 0; !is_needed[op->id] && i < op->region_count; i++)
+        if (SPARSE_AT(is_needed, op->id)) LIST_PUSH(arena, *ops, op);
+        for (int i = 0; !SPARSE_AT(is_needed, op->id) && i < op->region_count; i++)
             collect_needed(arena, op->regions[i], is_needed, ops);
     }
 }
 
 Ops ops_needed_for(const Function *function, const Op *root, Values values, Values given) {
-    bool *is_needed = ARENA_ARRAY(function->arena, bool, function->id_count);
+    Marks is_needed = {sparse_create(function->arena)};
     Ops ops = {0};
     mark_needed(function, root, values, given, is_needed);
     collect_needed(function->arena, root->regions[0], is_needed, &ops);

@@ -10,7 +10,7 @@ bool operator_commutes(const Function *function, const Region *combine) {
     Rewriter r = rewriter_start(&b, function, NULL, NULL);
     Values captures = region_captures(function->arena, combine);
     int slot = 0;
-    LIST_EACH (value, captures) r.images[value->id] = build_argument(&b, slot++, value->type);
+    LIST_EACH (value, captures) SPARSE_AT(r.images, value->id) = build_argument(&b, slot++, value->type);
     Values operands = {0};
     LIST_EACH (value, combine->parameters)
         LIST_PUSH(function->arena, operands, build_argument(&b, slot++, value->type));

@@ -9,6 +9,7 @@ enum { FUEL = 300 }; // steps for one question
 
 typedef struct {
     Integers *integers;
+    Arena *arena; // for one question
     Point point;
     int fuel;
 } Prover;
@@ -38,7 +39,7 @@ typedef struct {
 // `scale * goal + (scale - 1) - factor * fact >= 0`, in which the unknown cancels. The goal is an integer, hence the
 // slack.
 static bool prove_by_fact(Prover *prover, const Step *step, Polynomial fact) {
-    Arena *arena = prover->integers->arena;
+    Arena *arena = prover->arena;
     Polynomial scale, rest;
     if (!is_modest(fact)) return false;
     polynomial_split(arena, fact, step->unknown, &scale, &rest);
@@ -52,7 +53,7 @@ static bool prove_by_fact(Prover *prover, const Step *step, Polynomial fact) {
 
 // Takes `bound` for the unknown: an upper one if its sign is negative, else a lower one.
 static bool prove_by_bound(Prover *prover, const Step *step, Polynomial bound) {
-    Arena *arena = prover->integers->arena;
+    Arena *arena = prover->arena;
     Polynomial gap = polynomial_subtract(arena, polynomial_unknown(arena, step->unknown), bound);
     return is_modest(bound) && prove_by_fact(prover, step, polynomial_scale(arena, gap, step->sign));
 }
@@ -60,21 +61,20 @@ static bool prove_by_bound(Prover *prover, const Step *step, Polynomial bound) {
 static bool prove_by_value(Prover *prover, const Step *step, const Value *bound, int offset) {
     Integers *integers = prover->integers;
     if (!is_exact(integers, bound, prover->point)) return false;
-    return prove_by_bound(prover, step,
-                          polynomial_offset(integers->arena, integers_polynomial(integers, bound), offset));
+    return prove_by_bound(prover, step, polynomial_offset(prover->arena, integers_polynomial(integers, bound), offset));
 }
 
 static bool prove_at_least(Prover *prover, const Value *value, int least) {
     Integers *integers = prover->integers;
     if (!is_exact(integers, value, prover->point)) return false;
     Polynomial polynomial = integers_polynomial(integers, value);
-    return is_modest(polynomial) && prove(prover, polynomial_offset(integers->arena, polynomial, -least));
+    return is_modest(polynomial) && prove(prover, polynomial_offset(prover->arena, polynomial, -least));
 }
 
 // `q = x / d` means `d * q <= x <= d * q + d - 1`.
 static bool prove_by_quotient(Prover *prover, const Step *step, const Value *x, Polynomial divisor) {
     Integers *integers = prover->integers;
-    Arena *arena = integers->arena;
+    Arena *arena = prover->arena;
     if (!is_exact(integers, x, prover->point) || !is_modest(integers_polynomial(integers, x))) return false;
     Polynomial whole = polynomial_multiply(arena, divisor, polynomial_unknown(arena, step->unknown));
     Polynomial left = polynomial_subtract(arena, integers_polynomial(integers, x), whole);
@@ -96,7 +96,7 @@ static bool prove_by_definition(Prover *prover, const Step *step) {
 
     int64_t count;
     if (op->opcode == OP_SHIFT_RIGHT && value_as_integer(y, &count) && count >= 0 && count < 20)
-        return prove_by_quotient(prover, step, x, polynomial_constant(integers->arena, INT64_C(1) << count));
+        return prove_by_quotient(prover, step, x, polynomial_constant(prover->arena, INT64_C(1) << count));
     if ((op->opcode != OP_DIVIDE && op->opcode != OP_REMAINDER) || !prove_at_least(prover, y, 1)) return false;
     if (op->opcode == OP_DIVIDE) return prove_by_quotient(prover, step, x, integers_polynomial(integers, y));
     if (step->sign > 0) return prove_by_bound(prover, step, (Polynomial){0});
@@ -107,7 +107,7 @@ static bool prove_by_range(Prover *prover, const Step *step) {
     Integers *integers = prover->integers;
     Range range = range_anywhere(integers, integers_unknown(integers, step->unknown));
     Wide bound = step->sign < 0 ? range.high : range.low;
-    return bound <= INT64_MAX && prove_by_bound(prover, step, polynomial_constant(integers->arena, (int64_t)bound));
+    return bound <= INT64_MAX && prove_by_bound(prover, step, polynomial_constant(prover->arena, (int64_t)bound));
 }
 
 static bool prove(Prover *prover, Polynomial goal) {
@@ -118,11 +118,11 @@ static bool prove(Prover *prover, Polynomial goal) {
 
     Step step = {goal, .unknown = polynomial_highest_unknown(goal), .sign = 1};
     Polynomial rest;
-    polynomial_split(integers->arena, goal, step.unknown, &step.factor, &rest);
+    polynomial_split(prover->arena, goal, step.unknown, &step.factor, &rest);
     if (!is_modest_factor(step.factor) || polynomial_mentions(step.factor, step.unknown)) return false;
     if (!prove(prover, step.factor)) {
         step.sign = -1;
-        step.factor = polynomial_scale(integers->arena, step.factor, -1);
+        step.factor = polynomial_scale(prover->arena, step.factor, -1);
         if (!prove(prover, step.factor)) return false;
     }
     Facts facts = facts_about(integers, step.unknown, prover->point);
@@ -133,8 +133,10 @@ static bool prove(Prover *prover, Polynomial goal) {
 
 static bool prove_difference(Integers *integers, Polynomial low, int gap, Polynomial high, Point point) {
     if (!is_modest(low) || !is_modest(high)) return false;
-    Polynomial goal = polynomial_offset(integers->arena, polynomial_subtract(integers->arena, high, low), -gap);
-    return prove(&(Prover){integers, point, FUEL}, goal);
+    Prover prover = {integers, arena_create(), point, FUEL};
+    bool holds = prove(&prover, polynomial_offset(prover.arena, polynomial_subtract(prover.arena, high, low), -gap));
+    arena_destroy(prover.arena);
+    return holds;
 }
 
 bool integers_prove_order(Integers *integers, const Value *x, int gap, const Value *y, Point point) {

@@ -84,9 +84,9 @@ Range stencil_offsets(const Stencil *stencil, Arena *arena, const Op *stage, con
     Range range = {0, 0};
     Ops reads = nest_reads(arena, stage);
     LIST_EACH (read, reads) {
-        if (!stencil->outcomes[read->id] || op_operand(read, 0) != array) continue;
+        if (!SPARSE_AT(stencil->outcomes, read->id) || op_operand(read, 0) != array) continue;
         for (int place = -FARTHEST_PLACE; place <= FARTHEST_PLACE; place++) {
-            int offset = outcome_at(stencil->outcomes[read->id], axis, place);
+            int offset = outcome_at(SPARSE_AT(stencil->outcomes, read->id), axis, place);
             if (offset == OUTCOME_UNREACHED) continue;
             range = (Range){offset < range.low ? offset : range.low, offset > range.high ? offset : range.high};
         }
@@ -102,7 +102,7 @@ static void add_reach(Stencil *stencil, Arena *arena, const Op *stage, int axis)
     int reach = 0, drift = 0;
     Ops reads = nest_reads(arena, stage);
     LIST_EACH (read, reads) {
-        const Outcomes *offsets = stencil->outcomes[read->id];
+        const Outcomes *offsets = SPARSE_AT(stencil->outcomes, read->id);
         for (int place = -FARTHEST_PLACE; offsets && place <= FARTHEST_PLACE; place++)
             reach = farthest(reach, outcome_at(offsets, axis, place));
         if (offsets) drift = farthest(drift, outcome_at(offsets, axis, INTERIOR));
@@ -124,10 +124,10 @@ static void widen_margins(Stencil *stencil, const Outcomes *outcomes) {
 static bool summarise(const Op *op, void *context) {
     Stencil *stencil = context;
     bool is_data = op->opcode == OP_INDEX || op->opcode == OP_IF;
-    LIST_EACH (operand, op->operands) is_data |= stencil->is_data[operand->id];
-    LIST_EACH (result, op->results) stencil->is_data[result->id] = is_data;
-    if (stencil->outcomes[op->id])
-        widen_margins(stencil, stencil->outcomes[op->id]);
+    LIST_EACH (operand, op->operands) is_data |= SPARSE_AT(stencil->is_data, operand->id);
+    LIST_EACH (result, op->results) SPARSE_AT(stencil->is_data, result->id) = is_data;
+    if (SPARSE_AT(stencil->outcomes, op->id))
+        widen_margins(stencil, SPARSE_AT(stencil->outcomes, op->id));
     else
         stencil->reads_others |= op->opcode == OP_INDEX || op->opcode == OP_LOOKUP;
     return false;
@@ -143,8 +143,8 @@ Stencil *stencil_study(Integers *integers, const Function *function, const Op *l
         .integers = integers,
         .loop = loop,
         .space = op_space(map),
-        .outcomes = ARENA_ARRAY(arena, Outcomes *, function->id_count),
-        .is_data = ARENA_ARRAY(arena, bool, function->id_count),
+        .outcomes = {sparse_create(arena)},
+        .is_data = {sparse_create(arena)},
     };
     if ((stencil->obstacle = study_stages(stencil, integers, arena)) ||
         (stencil->obstacle = study_fields(stencil, integers, arena)) ||
@@ -154,7 +154,7 @@ Stencil *stencil_study(Integers *integers, const Function *function, const Op *l
     LIST_EACH (stage, stencil->stages)
         for (int axis = 0; axis < stencil->space.count; axis++) add_reach(stencil, arena, stage, axis);
     LIST_EACH (counter, stencil->counters)
-        if (stencil->is_data[loop->regions[0]->yields.items[counter->place]->id])
+        if (SPARSE_AT(stencil->is_data, loop->regions[0]->yields.items[counter->place]->id))
             stencil->obstacle = "it carries a scalar that comes from an array";
     return stencil;
 }

@@ -2,6 +2,7 @@
 // and what changes near the edges. It runs the index arithmetic on symbols, so any spelling of an edge rule serves.
 #pragma once
 #include "analysis/nest.h"
+#include "support/sparse.h"
 
 // A cell's place along an axis is INTERIOR, or `1 + d` at a distance `d` from the first cell, or `-1 - d` at that
 // distance from the last.
@@ -32,13 +33,13 @@ typedef struct {
     const char *obstacle; // why turns cannot be run together, or NULL. With one, the rest is incomplete
     Values space;
     StencilAxis axes[MAX_RANK];
-    Ops stages;          // the `map`s of one turn
-    Values fields;       // the carried arrays
-    Values counters;     // the carried scalars, which depend on no array
-    Values sides;        // arrays from outside that have the fields' shape and are read only nearby
-    bool reads_others;   // than those and the stages' results
-    Outcomes **outcomes; // by op id, for comparisons and for reads of nearby cells
-    bool *is_data;       // by id: whether a value of the loop comes from a read or a branch
+    Ops stages;                  // the `map`s of one turn
+    Values fields;               // the carried arrays
+    Values counters;             // the carried scalars, which depend on no array
+    Values sides;                // arrays from outside that have the fields' shape and are read only nearby
+    bool reads_others;           // than those and the stages' results
+    SPARSE(Outcomes *) outcomes; // by op id, for comparisons and for reads of nearby cells
+    Marks is_data;               // by id: whether a value of the loop comes from a read or a branch
 } Stencil;
 
 // NULL unless some `map` in the loop reads a carried array, or one made from it, beside its own cell. Where there is

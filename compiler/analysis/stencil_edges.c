@@ -26,8 +26,8 @@ typedef struct {
     Stencil *stencil;
     Integers *integers;
     Arena *arena;
-    Symbol *symbols;  // by id
-    bool *is_studied; // by id: that a value from outside has its symbol, or that a read is in bounds at every place
+    SPARSE(Symbol) symbols; // by id
+    Marks is_studied; // by id: that a value from outside has its symbol, or that a read is in bounds at every place
     Symbol sizes[MAX_RANK], indices[MAX_RANK];
     int64_t least_sizes[MAX_RANK];
     int places[MAX_RANK];
@@ -158,15 +158,15 @@ static Symbol symbol_from_outside(Tracer *tracer, const Value *value) {
 }
 
 static Symbol symbol_of(Tracer *tracer, const Value *value) {
-    if (!tracer->is_studied[value->id] && !op_encloses(tracer->stencil->loop, value->region)) {
-        tracer->symbols[value->id] = symbol_from_outside(tracer, value);
-        tracer->is_studied[value->id] = true;
+    if (!SPARSE_AT(tracer->is_studied, value->id) && !op_encloses(tracer->stencil->loop, value->region)) {
+        SPARSE_AT(tracer->symbols, value->id) = symbol_from_outside(tracer, value);
+        SPARSE_AT(tracer->is_studied, value->id) = true;
     }
-    return tracer->symbols[value->id];
+    return SPARSE_AT(tracer->symbols, value->id);
 }
 
 static Outcomes *outcomes_of(Tracer *tracer, const Op *op) {
-    Outcomes **outcomes = &tracer->stencil->outcomes[op->id];
+    Outcomes **outcomes = &SPARSE_AT(tracer->stencil->outcomes, op->id);
     if (!*outcomes) *outcomes = memset(ARENA_NEW(tracer->arena, Outcomes), OUTCOME_UNREACHED, sizeof(Outcomes));
     return *outcomes;
 }
@@ -194,14 +194,14 @@ static int offset_of(Tracer *tracer, const Value *index, int axis) {
 static void trace_other_read(Tracer *tracer, const Op *read) {
     Values shape = value_shape(op_operand(read, 0));
     bool is_proved = true, is_safe = true;
-    tracer->stencil->outcomes[read->id] = NULL;
-    for (int axis = 0; axis < shape.count && !tracer->is_studied[read->id]; axis++) {
+    SPARSE_AT(tracer->stencil->outcomes, read->id) = NULL;
+    for (int axis = 0; axis < shape.count && !SPARSE_AT(tracer->is_studied, read->id); axis++) {
         const Value *index = op_operand(read, 1 + axis);
         bool holds_anywhere = integers_prove_within(tracer->integers, index, shape.items[axis], point_before(read));
         is_proved &= holds_anywhere;
         is_safe &= holds_anywhere || is_within(tracer, symbol_of(tracer, index), symbol_of(tracer, shape.items[axis]));
     }
-    tracer->is_studied[read->id] = is_proved;
+    SPARSE_AT(tracer->is_studied, read->id) = is_proved;
     if (!is_safe) tracer->obstacle = "an index may be out of bounds";
 }
 
@@ -221,10 +221,10 @@ static void trace_read(Tracer *tracer, const Op *read) {
 }
 
 static void trace_lookup(Tracer *tracer, const Op *lookup) {
-    if (tracer->is_studied[lookup->id]) return;
+    if (SPARSE_AT(tracer->is_studied, lookup->id)) return;
     Range index = integers_range(tracer->integers, op_operand(lookup, 0), point_before(lookup));
     if (index.low < 0 || index.high >= lookup->table->count) tracer->obstacle = "an index may be out of bounds";
-    tracer->is_studied[lookup->id] = true;
+    SPARSE_AT(tracer->is_studied, lookup->id) = true;
 }
 
 static void trace_region(Tracer *tracer, const Region *region);
@@ -234,13 +234,15 @@ static void trace_branch(Tracer *tracer, const Op *op) {
     if (!is_truth(condition, false)) trace_region(tracer, op->regions[0]);
     if (!is_truth(condition, true)) trace_region(tracer, op->regions[1]);
     LIST_EACH (result, op->results)
-        tracer->symbols[result->id] = choice(condition, symbol_of(tracer, op->regions[0]->yields.items[result->place]),
-                                             symbol_of(tracer, op->regions[1]->yields.items[result->place]));
+        SPARSE_AT(tracer->symbols, result->id) =
+            choice(condition, symbol_of(tracer, op->regions[0]->yields.items[result->place]),
+                   symbol_of(tracer, op->regions[1]->yields.items[result->place]));
 }
 
 static void trace_op(Tracer *tracer, const Op *op) {
     if (op->opcode == OP_MAP) {
-        LIST_EACH (index, op->regions[0]->parameters) tracer->symbols[index->id] = tracer->indices[index->place];
+        LIST_EACH (index, op->regions[0]->parameters)
+            SPARSE_AT(tracer->symbols, index->id) = tracer->indices[index->place];
         trace_region(tracer, op->regions[0]);
     } else if (op->opcode == OP_IF) {
         trace_branch(tracer, op);
@@ -251,7 +253,7 @@ static void trace_op(Tracer *tracer, const Op *op) {
     } else if (op->opcode == OP_CHECK) {
         if (!is_truth(symbol_of(tracer, op_operand(op, 0)), true)) tracer->obstacle = "a check in it may fail";
     } else {
-        Symbol result = tracer->symbols[op_result(op)->id] = evaluate(tracer, op);
+        Symbol result = SPARSE_AT(tracer->symbols, op_result(op)->id) = evaluate(tracer, op);
         for (int axis = 0; op_has(op, TRAIT_COMPARES) && axis < tracer->stencil->space.count; axis++)
             record(tracer, op, axis, is_number(result) ? (int)result.number : OUTCOME_VARIES);
     }
@@ -303,8 +305,7 @@ static bool enrol_read(const Op *op, void *context) {
 const char *stencil_trace(Stencil *stencil) {
     const Function *function = stencil->function;
     Arena *arena = function->arena;
-    Tracer tracer = {stencil, stencil->integers, arena, ARENA_ARRAY(arena, Symbol, function->id_count),
-                     ARENA_ARRAY(arena, bool, function->id_count)};
+    Tracer tracer = {stencil, stencil->integers, arena, {sparse_create(arena)}, {sparse_create(arena)}};
     for (int axis = 0; axis < stencil->space.count; axis++) name_size(&tracer, axis);
     region_any(stencil->loop->regions[0], enrol_read, &tracer);
     int sides;

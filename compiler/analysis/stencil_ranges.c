@@ -7,7 +7,7 @@ enum { HIGHEST_IN_A_BYTE = 127 }; // the top bit is room for comparisons to carr
 typedef struct {
     const Stencil *stencil;
     Integers *integers;
-    Range *ranges; // by id, of data and of arrays
+    SPARSE(Range) ranges; // by id, of data and of arrays
     const Op *stage;
     bool has_byte_ops, fits;
 } Survey;
@@ -26,8 +26,8 @@ static Range range_of(Survey *survey, const Value *value) {
         survey->has_byte_ops = false;
         return (Range){0, 0};
     }
-    Range range = survey->stencil->is_data[value->id]
-                      ? survey->ranges[value->id]
+    Range range = SPARSE_AT(survey->stencil->is_data, value->id)
+                      ? SPARSE_AT(survey->ranges, value->id)
                       : integers_range(survey->integers, value, (Point){survey->stage->regions[0]});
     survey->fits &= range.low >= 0 && range.high <= HIGHEST_IN_A_BYTE;
     return range;
@@ -35,7 +35,7 @@ static Range range_of(Survey *survey, const Value *value) {
 
 static Range range_of_result(Survey *survey, const Op *op) {
     Opcode opcode = op->opcode;
-    if (opcode == OP_INDEX) return survey->ranges[op_operand(op, 0)->id];
+    if (opcode == OP_INDEX) return SPARSE_AT(survey->ranges, op_operand(op, 0)->id);
     Range x = range_of(survey, op_operand(op, 0));
     Range y = op->operands.count > 1 ? range_of(survey, op_operand(op, 1)) : x;
     if (opcode == OP_SELECT) return hull(y, range_of(survey, op_operand(op, 2)));
@@ -60,7 +60,7 @@ static Range range_of_result(Survey *survey, const Op *op) {
 static void set_range(Survey *survey, const Value *value, Range range) {
     if (!scalar_is_float(value_scalar(value))) {
         Range any = range_of_type(value);
-        survey->ranges[value->id] = range.low < any.low || range.high > any.high ? any : range;
+        SPARSE_AT(survey->ranges, value->id) = range.low < any.low || range.high > any.high ? any : range;
     }
     range_of(survey, value);
 }
@@ -73,7 +73,7 @@ static void survey_region(Survey *survey, const Region *region) {
                 set_range(survey, result,
                           hull(range_of(survey, op->regions[0]->yields.items[result->place]),
                                range_of(survey, op->regions[1]->yields.items[result->place])));
-            else if (survey->stencil->is_data[result->id])
+            else if (SPARSE_AT(survey->stencil->is_data, result->id))
                 set_range(survey, result, range_of_result(survey, op));
         }
     }
@@ -84,17 +84,18 @@ static bool survey_turn(Survey *survey, Arena *arena) {
     const Stencil *stencil = survey->stencil;
     survey->fits = true;
     LIST_EACH (field, stencil->fields)
-        survey->fits &= survey->ranges[field->id].low >= 0 && survey->ranges[field->id].high <= HIGHEST_IN_A_BYTE;
+        survey->fits &= SPARSE_AT(survey->ranges, field->id).low >= 0 &&
+                        SPARSE_AT(survey->ranges, field->id).high <= HIGHEST_IN_A_BYTE;
     LIST_EACH (stage, stencil->stages) {
         survey->stage = stage;
         survey_region(survey, stage->regions[0]);
         LIST_EACH (result, stage->results)
-            survey->ranges[result->id] = range_of(survey, stage->regions[0]->yields.items[result->place]);
+            SPARSE_AT(survey->ranges, result->id) = range_of(survey, stage->regions[0]->yields.items[result->place]);
     }
     Range *next = ARENA_ARRAY(arena, Range, stencil->loop->regions[0]->parameters.count);
     LIST_EACH (field, stencil->fields)
-        next[field->place] = survey->ranges[stencil->loop->regions[0]->yields.items[field->place]->id];
-    LIST_EACH (field, stencil->fields) survey->ranges[field->id] = next[field->place];
+        next[field->place] = SPARSE_AT(survey->ranges, stencil->loop->regions[0]->yields.items[field->place]->id);
+    LIST_EACH (field, stencil->fields) SPARSE_AT(survey->ranges, field->id) = next[field->place];
     return survey->fits && survey->has_byte_ops;
 }
 
@@ -102,12 +103,12 @@ static bool survey_turn(Survey *survey, Arena *arena) {
 ByteRanges stencil_byte_ranges(const Stencil *stencil) {
     const Function *function = stencil->function;
     Arena *arena = function->arena;
-    Survey survey = {stencil, stencil->integers, ARENA_ARRAY(arena, Range, function->id_count), .has_byte_ops = true};
+    Survey survey = {stencil, stencil->integers, {sparse_create(arena)}, .has_byte_ops = true};
     Values inputs = values_join(arena, stencil->fields, stencil->sides);
     if (stencil->reads_others) return BYTES_NEVER;
     LIST_EACH (input, inputs) {
         if (scalar_bytes(value_scalar(input)) > 1) return BYTES_NEVER;
-        survey.ranges[input->id] = range_of_type(input);
+        SPARSE_AT(survey.ranges, input->id) = range_of_type(input);
     }
     return survey_turn(&survey, arena) ? BYTES_ALWAYS : survey_turn(&survey, arena) ? BYTES_AFTER_A_TURN : BYTES_NEVER;
 }

@@ -69,21 +69,58 @@ const char *pipeline_pass_names(Arena *arena) {
     return names;
 }
 
+// A function on its way through passes. Each works in an arena of its own, which goes once the next is done, so that
+// memory holds two versions of the function and not all of them.
+typedef struct {
+    const Pipeline *pipeline;
+    const Target *target;
+    Function *function;
+    Arena *lasting; // that of the first version, which is the caller's
+} Run;
+
+static Run run_start(const Pipeline *pipeline, const Target *target, Function *function) {
+    return (Run){pipeline, target, function, function->arena};
+}
+
+static Function *run_finish(Run *run) {
+    if (run->function->arena != run->lasting) arena_adopt(run->lasting, run->function->arena);
+    run->function->arena = run->lasting;
+    run->function->numbering = NULL; // which would allocate from the arena that has ended
+    return run->function;
+}
+
 // What a pass leaves dead is pruned before the next one counts uses.
-Function *pipeline_run_pass(const Pipeline *pipeline, const char *name, const Target *target, Function *function) {
-    const Pass *pass = find_pass(name);
-    Stopwatch stopwatch = stopwatch_start(pipeline->time_passes);
-    function =
-        pass->run ? pass->run(function, &pipeline->options) : pass->run_for(function, &pipeline->options, target);
-    function_verify(function, name);
-    function = pass_prune(function, &pipeline->options);
-    stopwatch_lap(&stopwatch, name);
-    if (pipeline->print_after &&
-        (strcmp(pipeline->print_after, name) == 0 || strcmp(pipeline->print_after, "all") == 0)) {
-        fprintf(stderr, "// after %s\n", name);
-        function_print(stderr, function);
+static void apply(Run *run, const Pass *pass) {
+    const PassOptions *options = &run->pipeline->options;
+    Function input = *run->function;
+    input.arena = arena_create();
+    Function *output = pass->run ? pass->run(&input, options) : pass->run_for(&input, options, run->target);
+    function_verify(output, pass->name);
+    output = pass_prune(output, options);
+    if (output == &input) {
+        arena_destroy(input.arena);
+        return;
     }
-    return function;
+    function_detach(output);
+    if (run->function->arena != run->lasting) arena_destroy(run->function->arena);
+    run->function = output;
+}
+
+static void run_pass(Run *run, const char *name) {
+    const char *print_after = run->pipeline->print_after;
+    Stopwatch stopwatch = stopwatch_start(run->pipeline->time_passes);
+    apply(run, find_pass(name));
+    stopwatch_lap(&stopwatch, name);
+    if (print_after && (strcmp(print_after, name) == 0 || strcmp(print_after, "all") == 0)) {
+        fprintf(stderr, "// after %s\n", name);
+        function_print(stderr, run->function);
+    }
+}
+
+Function *pipeline_run_pass(const Pipeline *pipeline, const char *name, const Target *target, Function *function) {
+    Run run = run_start(pipeline, target, function);
+    run_pass(&run, name);
+    return run_finish(&run);
 }
 
 static bool add_to_outline(const Op *op, void *context) {
@@ -100,28 +137,28 @@ static uint64_t outline_of(const Function *function) {
     return outline;
 }
 
-static Function *run_groups(const Pipeline *pipeline, const Group *groups, int count, const Target *target,
-                            Function *function) {
+static void run_groups(Run *run, const Group *groups, int count) {
     for (const Group *group = groups; group < groups + count; group++) {
         for (int round = 0; round < group->rounds; round++) {
-            uint64_t before = outline_of(function);
-            for (const char *const *name = group->names; *name; name++)
-                function = pipeline_run_pass(pipeline, *name, target, function);
-            if (outline_of(function) == before) break;
+            uint64_t before = outline_of(run->function);
+            for (const char *const *name = group->names; *name; name++) run_pass(run, *name);
+            if (outline_of(run->function) == before) break;
         }
     }
-    return function;
 }
 
 Function *pipeline_optimize(const Pipeline *pipeline, Function *function) {
-    function = pipeline_run_pass(pipeline, "prune", NULL, function);
-    return run_groups(pipeline, optimizing, COUNT_OF(optimizing), NULL, function);
+    Run run = run_start(pipeline, NULL, function);
+    run_pass(&run, "prune");
+    run_groups(&run, optimizing, COUNT_OF(optimizing));
+    return run_finish(&run);
 }
 
 Function *pipeline_schedule(const Pipeline *pipeline, const Target *target, Function *function) {
     const PassOptions *options = &pipeline->options;
     if (options->explanation) explain_note_arrays(function, options);
-    function = run_groups(pipeline, scheduling, COUNT_OF(scheduling), target, function);
-    if (options->explanation) explain_function(function, options, target);
-    return function;
+    Run run = run_start(pipeline, target, function);
+    run_groups(&run, scheduling, COUNT_OF(scheduling));
+    if (options->explanation) explain_function(run.function, options, target);
+    return run_finish(&run);
 }

@@ -113,6 +113,9 @@ struct Function {
 };
 
 Function *function_create(Arena *arena, const char *name, const Position *position, Stage stage);
+// Copies the texts, tables and kernel descriptions that it points to into its own arena, so that the arena of the
+// function from which it was made can go. Positions, and the function's name, last for the whole compilation.
+void function_detach(Function *function);
 
 #define EACH_OP(op, region) for (Op *op = (region)->first; op; op = op->next)
 

@@ -3,7 +3,7 @@
 #include "support/diagnostic.h"
 
 Rewriter rewriter_start(Builder *b, const Function *from, bool (*visit)(Rewriter *r, const Op *op), void *context) {
-    return (Rewriter){b, from, ARENA_ARRAY(b->function->arena, Value *, from->id_count), visit, context};
+    return (Rewriter){b, from, {sparse_create(b->function->arena)}, visit, context};
 }
 
 Function *rewrite_function(const Function *from, bool (*visit)(Rewriter *r, const Op *op), void *context) {
@@ -16,7 +16,7 @@ Function *rewrite_function(const Function *from, bool (*visit)(Rewriter *r, cons
 
 Value *rewrite_value(Rewriter *r, const Value *old) {
     if (value_is_constant(old)) return build_constant(r->b, value_constant(old));
-    if (r->images[old->id]) return r->images[old->id];
+    if (SPARSE_AT(r->images, old->id)) return SPARSE_AT(r->images, old->id);
     compiler_bug(r->b->position, "a value of `%s` is used before it is rewritten",
                  op_infos[(old->op ? old->op : old->region->owner)->opcode].name);
 }
@@ -30,7 +30,7 @@ Values rewrite_values(Rewriter *r, Values old) {
 Type rewrite_type(Rewriter *r, Type old) { return (Type){old.scalar, old.form, rewrite_values(r, old.shape)}; }
 
 void rewrite_bind(Rewriter *r, const Value *old, Value *image) {
-    r->images[old->id] = value_noted(image, old->note);
+    SPARSE_AT(r->images, old->id) = value_noted(image, old->note);
     if (!image->name && !value_is_constant(image)) image->name = old->name;
 }
 
@@ -42,7 +42,8 @@ void rewrite_bind_all(Rewriter *r, Values old, Values images) {
 void rewrite_definitions(Rewriter *r, Values old, Op *op) {
     LIST_EACH (value, old)
         rewrite_bind(r, value, op ? build_result(r->b, op, value->type) : build_parameter(r->b, value->type));
-    LIST_EACH (value, old) r->images[value->id]->type = rewrite_type(r, value->type); // a size may be a sibling
+    LIST_EACH (value, old)
+        SPARSE_AT(r->images, value->id)->type = rewrite_type(r, value->type); // a size may be a sibling
 }
 
 void rewrite_copy(Rewriter *r, const Op *op) { rewrite_copy_with(r, op, rewrite_values(r, op->operands)); }

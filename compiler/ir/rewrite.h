@@ -9,13 +9,15 @@
 // An old region may be copied any number of times, anywhere that the values which it uses are in scope.
 #pragma once
 #include "ir/builder.h"
+#include "support/sparse.h"
 
 typedef struct Rewriter Rewriter;
+typedef SPARSE(Value *) Images;
 
 struct Rewriter {
     Builder *b;
     const Function *from;
-    Value **images;                           // by old id: what stands for each value in the new function
+    Images images;                            // by old id: what stands for each value in the new function
     bool (*visit)(Rewriter *r, const Op *op); // true if it has dealt with the op; may be NULL
     void *context;
 };

@@ -201,11 +201,11 @@ static void split_definitions(Rewriter *r, Values old, Op *op) {
     LIST_EACH (value, old) {
         for (int i = 0; i < (is_split(value) ? count_of(value_shape(value)) : 1); i++) {
             Type type = is_split(value) ? type_scalar(value_scalar(value)) : value->type;
-            r->images[value->id] = op ? build_result(r->b, op, type) : build_parameter(r->b, type);
+            SPARSE_AT(r->images, value->id) = op ? build_result(r->b, op, type) : build_parameter(r->b, type);
         }
     }
     LIST_EACH (value, old)
-        if (!is_split(value)) r->images[value->id]->type = rewrite_type(r, value->type);
+        if (!is_split(value)) SPARSE_AT(r->images, value->id)->type = rewrite_type(r, value->type);
 }
 
 static void bind_split(Rewriter *r, Values old, Values split) {

@@ -42,7 +42,7 @@ static void run_in_one_thread(Host *host, Ops ops, const char *role, const char 
         if (!op_has(op, TRAIT_PARALLEL)) kernel_admit(k, op);
         Place *results = places_of_results(k, op);
         LIST_EACH (result, op->results)
-            if (value_is_array(result)) k->destinations[result->id] = &results[result->place];
+            if (value_is_array(result)) SPARSE_AT(k->destinations, result->id) = &results[result->place];
         rewrite_op(&k->r, op);
     }
     store_all(b, cells, number(b, 0), rewrite_values(&k->r, kept));

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 256 * 1024 };
+// Chunks double up to the second size, so that an arena for a small job is cheap.
+enum { FIRST_CHUNK_BYTES = 1024, CHUNK_BYTES = 64 * 1024 };
 
 typedef struct Chunk {
     struct Chunk *previous;
@@ -15,7 +16,7 @@ typedef struct Chunk {
 struct Arena {
     Chunk *newest;
     char *next;
-    size_t room;
+    size_t room, chunk_bytes;
 };
 
 static void *zeroed_or_exit(size_t bytes) {
@@ -36,6 +37,14 @@ void arena_destroy(Arena *arena) {
     free(arena);
 }
 
+void arena_adopt(Arena *arena, Arena *other) {
+    Chunk **end = &other->newest;
+    while (*end) end = &(*end)->previous;
+    *end = arena->newest;
+    arena->newest = other->newest;
+    free(other);
+}
+
 static char *add_chunk(Arena *arena, size_t bytes) {
     Chunk *chunk = zeroed_or_exit(sizeof(Chunk) + bytes);
     chunk->previous = arena->newest;
@@ -47,8 +56,9 @@ void *arena_allocate(Arena *arena, size_t bytes) {
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes > CHUNK_BYTES / 8) return add_chunk(arena, bytes);
     if (bytes >= arena->room) {
-        arena->next = add_chunk(arena, CHUNK_BYTES);
-        arena->room = CHUNK_BYTES;
+        if (arena->chunk_bytes < CHUNK_BYTES) arena->chunk_bytes = 2 * arena->chunk_bytes + FIRST_CHUNK_BYTES;
+        arena->room = bytes + arena->chunk_bytes;
+        arena->next = add_chunk(arena, arena->room);
     }
     arena->next += bytes;
     arena->room -= bytes;

@@ -1,4 +1,4 @@
-// Memory for one compilation. Nothing is freed on its own: the arena goes as a whole.
+// Memory for one compilation, or for one step of it. Nothing is freed on its own: the arena goes as a whole.
 #pragma once
 #include <stdarg.h>
 #include <stddef.h>
@@ -7,6 +7,8 @@ typedef struct Arena Arena;
 
 Arena *arena_create(void);
 void arena_destroy(Arena *arena);
+// Ends `other`, whose memory now lasts as long as `arena`.
+void arena_adopt(Arena *arena, Arena *other);
 
 // Zeroed and aligned for any type. Never NULL: when memory runs out, the compiler says so and exits.
 void *arena_allocate(Arena *arena, size_t bytes);

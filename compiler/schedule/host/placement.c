@@ -154,9 +154,9 @@ static Value *fetch(Host *host, const Value *old) {
 
 Value *host_scalar(Host *host, const Value *old) {
     if (value_is_constant(old) || !host->is_on_device[old->id]) return rewrite_value(&host->r, old);
-    Value *fetched = host->r.images[old->id];
+    Value *fetched = SPARSE_AT(host->r.images, old->id);
     if (!fetched || !region_encloses(fetched->region, host->b->region)) rewrite_bind(&host->r, old, fetch(host, old));
-    return host->r.images[old->id];
+    return SPARSE_AT(host->r.images, old->id);
 }
 
 Values host_scalars(Host *host, Values old) {

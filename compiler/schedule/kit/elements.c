@@ -27,7 +27,7 @@ static Values leaves_of(Kernel *k, const Region *region) {
 }
 
 // The copies of a check share one branch, behind which the one that failed is found.
-static void check_together(Kernel *k, const Op *check, Value ***images, int count) {
+static void check_together(Kernel *k, const Op *check, const Images *images, int count) {
     Builder *b = k->b;
     Value *all = build_bool(b, true);
     for (int i = 0; i < count; i++) {
@@ -57,9 +57,9 @@ static Values *interleave(Kernel *k, const Region *region, const Values *argumen
         elements[0] = rewrite_values(&k->r, leaves);
         return elements;
     }
-    Value **shared = k->r.images, ***own = ARENA_ARRAY(k->arena, Value **, count);
+    Images shared = k->r.images, *own = ARENA_ARRAY(k->arena, Images, count);
     for (int i = 0; i < count; i++) {
-        k->r.images = own[i] = arena_copy(k->arena, shared, sizeof *shared * (size_t)k->r.from->id_count);
+        k->r.images = own[i] = SPARSE_COPY(shared);
         rewrite_bind_all(&k->r, given, arguments[i]);
     }
     EACH_OP (op, region) {

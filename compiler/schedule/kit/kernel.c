@@ -55,9 +55,8 @@ Kernel *kernel_open(Host *host, const Op *source, Launch launch) {
         .blocks = launch.blocks,
         .threads = launch.threads,
         .must_go_on = launch.cooperates,
-        .places = ARENA_ARRAY(arena, Place *, from->id_count),
-        .destinations = ARENA_ARRAY(arena, Place *, from->id_count),
-
+        .places = {sparse_create(arena)},
+        .destinations = {sparse_create(arena)},
     };
     k->op = build_begin(k->b, (OpParts){OP_KERNEL, VALUES(launch.blocks), .detail = k->info});
     build_region(k->b, k->op);
@@ -73,15 +72,15 @@ void kernel_close(Kernel *k) { build_end(k->b, k->op); }
 
 Value *kernel_scalar(Kernel *k, const Value *old) {
     Host *host = k->host;
-    if (value_is_constant(old) || k->r.images[old->id]) return rewrite_value(&k->r, old);
-    Value *on_host = host->r.images[old->id];
+    if (value_is_constant(old) || SPARSE_AT(k->r.images, old->id)) return rewrite_value(&k->r, old);
+    Value *on_host = SPARSE_AT(host->r.images, old->id);
     if (on_host && region_encloses(on_host->region, k->b->region))
         rewrite_bind(&k->r, old, on_host);
     else if (host->cells[old->id])
         rewrite_bind(&k->r, old, host_load_cell(host, old));
     else
         rewrite_copy_with(&k->r, old->op, kernel_values(k, old->op->operands));
-    return k->r.images[old->id];
+    return SPARSE_AT(k->r.images, old->id);
 }
 
 Values kernel_values(Kernel *k, Values old) {
@@ -95,10 +94,10 @@ void kernel_admit(Kernel *k, const Op *source) {
     LIST_EACH (input, inputs) {
         if (!value_is_array(input)) {
             kernel_scalar(k, input);
-        } else if (!k->places[input->id]) {
+        } else if (!SPARSE_AT(k->places, input->id)) {
             Place place = place_of_result(k, input);
             place.ordering = op_has(source, TRAIT_PARALLEL) ? ORDER_CONSTANT : ORDER_PLAIN;
-            k->places[input->id] = arena_copy(k->arena, &place, sizeof place);
+            SPARSE_AT(k->places, input->id) = arena_copy(k->arena, &place, sizeof place);
             kernel_values(k, value_shape(input));
         }
     }

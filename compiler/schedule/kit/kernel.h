@@ -10,6 +10,7 @@ typedef struct {
     Value *pointer, *offset, *stride;
     Ordering ordering; // of its accesses
 } Place;
+typedef SPARSE(Place *) Places;
 
 typedef struct {
     const char *role, *summary;
@@ -37,10 +38,10 @@ typedef struct {
     int threads;
     bool must_go_on; // `cooperates`, except inside an `attempt`
 
-    Place **places;       // by old id: where each array is
-    Place **destinations; // by old id: where an array should be made, to save copying it there
-    Values supplied;      // old results whose ops are skipped, as an element's arguments end with their images
-    Value *slot, *slots;  // which of how many threads with scratch memory this is; by default, of all
+    Places places;       // by old id: where each array is
+    Places destinations; // by old id: where an array should be made, to save copying it there
+    Values supplied;     // old results whose ops are skipped, as an element's arguments end with their images
+    Value *slot, *slots; // which of how many threads with scratch memory this is; by default, of all
     LIST(Offset) offsets;
 } Kernel;
 

@@ -9,11 +9,11 @@
 #include "passes/passes.h"
 #include "schedule/stencil/stencil.h"
 
-static void set_place(Kernel *k, Place **table, const Value *array, Place place) {
-    table[array->id] = arena_copy(k->arena, &place, sizeof place);
+static void set_place(Kernel *k, Places table, const Value *array, Place place) {
+    SPARSE_AT(table, array->id) = arena_copy(k->arena, &place, sizeof place);
 }
 
-static Place place_of(Kernel *k, const Value *array) { return *k->places[array->id]; }
+static Place place_of(Kernel *k, const Value *array) { return *SPARSE_AT(k->places, array->id); }
 
 static Values shape_of(Kernel *k, const Value *array) { return rewrite_values(&k->r, value_shape(array)); }
 
@@ -29,7 +29,7 @@ static Place *make_results(Kernel *k, const Op *op) {
     Place *places = ARENA_ARRAY(k->arena, Place, op->results.count);
     LIST_EACH (result, op->results) {
         if (!value_is_array(result)) continue;
-        const Place *wanted = k->destinations[result->id];
+        const Place *wanted = SPARSE_AT(k->destinations, result->id);
         Values shape = op->opcode == OP_FILTER ? op->operands : value_shape(result);
         places[result->place] = wanted ? *wanted : place_new(k, value_scalar(result), shape);
         if (!wanted) describe_scratch(k, places[result->place].pointer, result);
@@ -101,14 +101,14 @@ static void lower_update(Kernel *k, const Op *op) {
     const Value *array = op_operand(op, 0);
     Place at = place_of_element(k, array, values_slice(op->operands, 1, op->operands.count - 2));
     store(k->b, at.pointer, at.offset, rewrite_value(&k->r, op_operand(op, op->operands.count - 1)));
-    k->places[op_result(op)->id] = k->places[array->id];
+    SPARSE_AT(k->places, op_result(op)->id) = SPARSE_AT(k->places, array->id);
 }
 
 void thread_write_item(Kernel *k, Place to, const Value *item) {
     const Op *pack = value_op(item, OP_PACK);
     if (!value_is_array(item)) {
         store_as(k->b, to.ordering, to.pointer, to.offset, rewrite_value(&k->r, item));
-    } else if (pack && !k->places[item->id]) {
+    } else if (pack && !SPARSE_AT(k->places, item->id)) {
         for (int i = 0; i < pack->operands.count; i++)
             thread_write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));
     } else {
@@ -118,7 +118,7 @@ void thread_write_item(Kernel *k, Place to, const Value *item) {
 
 // A `pack` that only becomes part of a larger array is written there from its scalars, and never stored itself.
 static bool is_only_a_part(const Kernel *k, const Value *array) {
-    if (k->destinations[array->id]) return false;
+    if (SPARSE_AT(k->destinations, array->id)) return false;
     LIST_EACH (use, uses_of(&k->host->uses, array))
         if ((use.op ? use.op->opcode != OP_PACK : use.region->owner->opcode != OP_MAP)) return false;
     return array_is_made_of_scalars(array);
@@ -126,10 +126,10 @@ static bool is_only_a_part(const Kernel *k, const Value *array) {
 
 static void lower_pack(Kernel *k, const Op *op) {
     const Value *array = op_result(op);
-    k->places[array->id] = NULL;
+    SPARSE_AT(k->places, array->id) = NULL;
     if (is_only_a_part(k, array)) return;
     Place place = *make_results(k, op);
-    k->places[array->id] = NULL;
+    SPARSE_AT(k->places, array->id) = NULL;
     thread_write_item(k, place, array);
     set_place(k, k->places, array, place);
 }
@@ -229,9 +229,9 @@ static void lower_scatter(Kernel *k, const Op *op) {
     when(b, yields.items[0]);
     Place *at = ARENA_ARRAY(k->arena, Place, destinations.count);
     for (int i = 0; i < destinations.count; i++) {
-        if (!k->destinations[op->results.items[i]->id])
-            k->places[op->results.items[i]->id] = k->places[destinations.items[i]->id];
-        const Place *wanted = k->destinations[op->results.items[i]->id];
+        if (!SPARSE_AT(k->destinations, op->results.items[i]->id))
+            SPARSE_AT(k->places, op->results.items[i]->id) = SPARSE_AT(k->places, destinations.items[i]->id);
+        const Place *wanted = SPARSE_AT(k->destinations, op->results.items[i]->id);
         at[i] = place_within(k, wanted ? *wanted : place_of(k, destinations.items[i]), shape,
                              values_slice(yields, 1, shape.count));
         if (op->region_count > 1) LIST_PUSH(k->arena, old, load(b, at[i].pointer, at[i].offset));
@@ -311,7 +311,8 @@ static void lower_loop(Kernel *k, const Op *op) {
     int counted = op->opcode == OP_FOR;
     LIST_EACH (result, op->results) {
         const Value *first = op_operand(op, counted + result->place);
-        k->places[result->id] = k->places[body->parameters.items[counted + result->place]->id] = k->places[first->id];
+        SPARSE_AT(k->places, result->id) = SPARSE_AT(k->places, body->parameters.items[counted + result->place]->id) =
+            SPARSE_AT(k->places, first->id);
     }
     Values operands = scalar_images(k, op->operands);
     Values parameters = counted ? build_open_for(k->b, operands.items[0], values_from(operands, 1), NULL)

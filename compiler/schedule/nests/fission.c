@@ -14,11 +14,11 @@ typedef struct {
     Rewriter *r;
     const Op *map;
     Values space;
-    Values *stored; // by the id of a phase: its results for all rows
+    SPARSE(Values) stored; // by the id of a phase: its results for all rows
 } Fission;
 
 static Fission start(Rewriter *r, const Op *map) {
-    return (Fission){r, map, rewrite_values(r, op_space(map)), ARENA_ARRAY(r->from->arena, Values, r->from->id_count)};
+    return (Fission){r, map, rewrite_values(r, op_space(map)), {sparse_create(r->from->arena)}};
 }
 
 static Values open_map(Builder *b, Values space, RowForm form) {
@@ -43,8 +43,9 @@ static Values rows_of(Builder *b, Values arrays, Values indices) {
 static void replay(const Fission *fission, Values indices, const Op *first, const Op *end) {
     rewrite_bind_all(fission->r, fission->map->regions[0]->parameters, indices);
     for (const Op *op = first; op != end; op = op->next) {
-        if (fission->stored[op->id].count)
-            rewrite_bind_all(fission->r, op->results, rows_of(fission->r->b, fission->stored[op->id], indices));
+        if (SPARSE_AT(fission->stored, op->id).count)
+            rewrite_bind_all(fission->r, op->results,
+                             rows_of(fission->r->b, SPARSE_AT(fission->stored, op->id), indices));
         else
             rewrite_op(fission->r, op);
     }
@@ -140,7 +141,7 @@ Values fission_separate(Rewriter *r, const Op *map, const Rows *rows) {
     Fission fission = start(r, map);
     LIST_EACH (phase, rows->phases) {
         r->b->position = phase->position;
-        if (is_stored(rows, phase)) fission.stored[phase->id] = separate_phase(&fission, phase);
+        if (is_stored(rows, phase)) SPARSE_AT(fission.stored, phase->id) = separate_phase(&fission, phase);
     }
     r->b->position = map->position;
     return finish(&fission, ROWS_UNDECIDED);
@@ -214,7 +215,7 @@ Values fission_split(Rewriter *r, const Op *map, const Rows *rows, Cut cut) {
             replay(&fission, indices, phase->next, NULL);
             return close_as_the_map(&fission);
         }
-        fission.stored[phase->id] =
+        SPARSE_AT(fission.stored, phase->id) =
             stored_as(build_close(r->b, rewrite_values(r, phase->results)), phase->results, between_phases);
     }
     r->b->position = map->position;

@@ -11,7 +11,7 @@ enum { PARTS = 4, TOP = 7 };
 typedef struct {
     Patch *patch;
     Builder *b;
-    const bool *is_data;
+    Marks is_data;
     Values plain, parts[PARTS]; // the stage's values that are not data, and their images for each cell
 } Bytes;
 
@@ -36,7 +36,7 @@ static Value *choose(Builder *b, Value *truths, Value *yes, Value *no) {
 
 static Value *word_of(const Bytes *bytes, const Value *value) {
     Builder *b = bytes->b;
-    if (bytes->is_data[value->id]) return rewrite_value(&bytes->patch->r, value);
+    if (SPARSE_AT(bytes->is_data, value->id)) return rewrite_value(&bytes->patch->r, value);
     int at = values_find(bytes->plain, value);
     Value *word = in_each_byte(b, 0);
     for (int part = 0; part < PARTS; part++) {
@@ -58,14 +58,14 @@ typedef struct {
 static int row_of(const Bytes *bytes, const Value *term) {
     const Tiling *tiling = bytes->patch->tiling;
     while (value_op(term, OP_CONVERT)) term = op_operand(term->op, 0);
-    const Outcomes *offsets = value_op(term, OP_INDEX) ? tiling->stencil->outcomes[term->op->id] : NULL;
+    const Outcomes *offsets = value_op(term, OP_INDEX) ? SPARSE_AT(tiling->stencil->outcomes, term->op->id) : NULL;
     int offset = offsets && tiling->rank > 1 ? outcome_at(offsets, tiling->rank - 2, INTERIOR) : 0;
     return FARTHEST_PLACE + (offset == OUTCOME_UNREACHED ? 0 : offset);
 }
 
 static void add_terms(const Bytes *bytes, Sum *sum, const Value *value) {
     enum { MOST_TERMS = 128 };
-    if (value_op(value, OP_ADD) && bytes->is_data[value->id] && ++sum->terms < MOST_TERMS) {
+    if (value_op(value, OP_ADD) && SPARSE_AT(bytes->is_data, value->id) && ++sum->terms < MOST_TERMS) {
         LIST_EACH (operand, value->op->operands) add_terms(bytes, sum, operand);
         return;
     }
@@ -125,13 +125,14 @@ static void evaluate_data(const Bytes *bytes, const Region *region) {
     EACH_OP (op, region) {
         for (int i = 0; i < op->region_count; i++) evaluate_data(bytes, op->regions[i]);
         LIST_EACH (result, op->results)
-            if (bytes->is_data[result->id]) rewrite_bind(&bytes->patch->r, result, evaluate(bytes, op, result->place));
+            if (SPARSE_AT(bytes->is_data, result->id))
+                rewrite_bind(&bytes->patch->r, result, evaluate(bytes, op, result->place));
     }
 }
 
 static bool collect_plain(const Op *op, void *context) {
     Bytes *bytes = context;
-    if (op->results.count && !bytes->is_data[op_result(op)->id])
+    if (op->results.count && !SPARSE_AT(bytes->is_data, op_result(op)->id))
         LIST_PUSH(bytes->patch->k->arena, bytes->plain, op_result(op));
     return false;
 }

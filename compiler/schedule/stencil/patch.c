@@ -297,7 +297,7 @@ void stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, 
     Value *parked = park_extents(&pass);
     Values words = load_bricks(&pass, values_join(host->arena, from, rewrite_values(&host->r, stencil->sides)));
     for (int i = 0; i < stencil->sides.count; i++)
-        pass.patch.bricks[stencil->sides.items[i]->id] =
+        SPARSE_AT(pass.patch.bricks, stencil->sides.items[i]->id) =
             values_slice(words, (from.count + i) * tiling->words, tiling->words);
     words = step_bricks(&pass, values_slice(words, 0, from.count * tiling->words), steps);
     recover_extents(&pass, parked);

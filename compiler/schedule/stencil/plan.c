@@ -62,10 +62,10 @@ static bool add_weight(const Op *op, void *context) {
     if (op->results.count == 0 || op->region_count) return false;
     const Value *result = op_result(op);
     if (op->opcode == OP_INDEX)
-        tiling->weight += stencil->outcomes[op->id] ? 0 : WEIGHT_OF_A_LOAD;
+        tiling->weight += SPARSE_AT(stencil->outcomes, op->id) ? 0 : WEIGHT_OF_A_LOAD;
     else if (op->opcode == OP_CONVERT && tiling->pack > 1)
         tiling->weight += value_scalar(op_operand(op, 0)) == BOOL;
-    else if (stencil->is_data[result->id] || (value_scalar(result) != I64 && value_scalar(result) != BOOL))
+    else if (SPARSE_AT(stencil->is_data, result->id) || (value_scalar(result) != I64 && value_scalar(result) != BOOL))
         tiling->weight += op_weight(op);
     return false;
 }

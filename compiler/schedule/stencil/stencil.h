@@ -103,7 +103,7 @@ typedef struct {
     const Tiling *tiling;
     Rewriter r;               // evaluates the loop's ops for `cell`
     Values indices[MAX_RANK]; // in the array, of each cell along the brick
-    Values *bricks;           // by old id: the words of each array
+    SPARSE(Values) bricks;    // by old id: the words of each array
     LIST(Seam) seams;
 
     bool may_touch_edges;

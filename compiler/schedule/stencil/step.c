@@ -22,7 +22,7 @@ static bool publish_seams(Patch *patch) {
         for (int word = 0; word < patch->tiling->words; word++)
             if (seam.slots[word] >= 0)
                 store(patch->k->b, seam.room, seam_offset(patch, &seam, word, patch->k->thread),
-                      patch->bricks[seam.array->id].items[word]);
+                      SPARSE_AT(patch->bricks, seam.array->id).items[word]);
         has_seams = true;
     }
     return has_seams;
@@ -35,7 +35,7 @@ static Value *take_from_thread(Patch *patch, const Value *array, int word, int d
     LIST_EACH (seam, patch->seams)
         if (!is_in_warp && seam.stage == patch->stage && seam.array == array)
             return load(b, seam.room, seam_offset(patch, &seam, word, thread));
-    Values own = values_slice(patch->bricks[array->id], word, 1);
+    Values own = values_slice(SPARSE_AT(patch->bricks, array->id), word, 1);
     return shuffle(b, distance < 0 ? SHUFFLE_UP : SHUFFLE_DOWN, own, number(b, abs(distance))).items[0];
 }
 
@@ -51,7 +51,7 @@ static Value *fetch_word(Patch *patch, const Value *array, Spot spot) {
         is_own &= bricks == 0;
         is_in_warp &= bricks == 0 || along->is_in_warp;
     }
-    if (is_own) return patch->bricks[array->id].items[word];
+    if (is_own) return SPARSE_AT(patch->bricks, array->id).items[word];
     LIST_EACH (known, patch->fetched)
         if (known.array == array && known.word == word && known.distance == distance) return known.value;
 
@@ -126,7 +126,7 @@ static Value *choose_part(Builder *b, int pack, int part, Value *condition, Valu
 static Value *read_along(Patch *patch, const Op *read, int axis, Spot source) {
     const Tiling *tiling = patch->tiling;
     if (axis == tiling->rank) return fetch(patch, op_operand(read, 0), source);
-    const Outcomes *offsets = tiling->stencil->outcomes[read->id];
+    const Outcomes *offsets = SPARSE_AT(tiling->stencil->outcomes, read->id);
     int cell = patch->cell.at[axis], pack = axis == tiling->rank - 1 ? tiling->pack : 1;
     int usual = outcome_at(offsets, axis, INTERIOR) == OUTCOME_UNREACHED ? 0 : outcome_at(offsets, axis, INTERIOR);
     source.at[axis] = cell + usual;
@@ -158,7 +158,7 @@ static Value *read_from_memory(Patch *patch, const Op *read) {
 // The analysis has shown that every check holds.
 static bool visit(Rewriter *r, const Op *op) {
     Patch *patch = r->context;
-    const Outcomes *outcomes = patch->tiling->stencil->outcomes[op->id];
+    const Outcomes *outcomes = SPARSE_AT(patch->tiling->stencil->outcomes, op->id);
     if (op->opcode == OP_INDEX) {
         rewrite_bind(r, op_result(op), outcomes ? patch_read(patch, op) : read_from_memory(patch, op));
         return true;
@@ -192,11 +192,11 @@ static void run_stage(Patch *patch, const Op *stage) {
     patch->fetched.count = 0;
     bool has_seams = publish_seams(patch);
     if (has_seams) barrier(patch->k->b);
-    LIST_EACH (result, stage->results) patch->bricks[result->id] = NO_VALUES;
+    LIST_EACH (result, stage->results) SPARSE_AT(patch->bricks, result->id) = NO_VALUES;
     for (int word = 0; word < patch->tiling->words; word++) {
         Values items = evaluate_word(patch, word);
         LIST_EACH (result, stage->results)
-            LIST_PUSH(patch->k->arena, patch->bricks[result->id], items.items[result->place]);
+            LIST_PUSH(patch->k->arena, SPARSE_AT(patch->bricks, result->id), items.items[result->place]);
     }
     if (has_seams && !patch->tiling->alternates) barrier(patch->k->b);
 }
@@ -222,12 +222,13 @@ Values patch_iterate(Patch *patch, Values words, Steps steps, bool may_touch_edg
     rewrite_bind(&patch->r, body->parameters.items[0], plus(b, steps.turn, step));
     rewrite_bind_all(&patch->r, stencil->counters, values_from(carried, words.count));
     for (int i = 0; i < stencil->fields.count; i++)
-        patch->bricks[stencil->fields.items[i]->id] = values_slice(carried, i * tiling->words, tiling->words);
+        SPARSE_AT(patch->bricks, stencil->fields.items[i]->id) =
+            values_slice(carried, i * tiling->words, tiling->words);
 
     EACH_OP (op, body) (op->opcode == OP_MAP ? run_stage : run_scalar)(patch, op);
 
     LIST_EACH (field, stencil->fields)
-        next = values_join(arena, next, patch->bricks[body->yields.items[field->place]->id]);
+        next = values_join(arena, next, SPARSE_AT(patch->bricks, body->yields.items[field->place]->id));
     LIST_EACH (counter, stencil->counters)
         LIST_PUSH(arena, next, rewrite_value(&patch->r, body->yields.items[counter->place]));
     return values_slice(close_for(b, next), 0, words.count);
@@ -237,7 +238,7 @@ void patch_prepare(Patch *patch) {
     Kernel *k = patch->k;
     const Tiling *tiling = patch->tiling;
     patch->r = (Rewriter){k->b, k->r.from, k->r.images, visit, patch};
-    patch->bricks = ARENA_ARRAY(k->arena, Values, k->r.from->id_count);
+    patch->bricks.store = sparse_create(k->arena);
     kernel_values(k, tiling->stencil->space);
     LIST_EACH (stage, tiling->stencil->stages) {
         Values inputs = op_captures(k->arena, stage);

@@ -26,7 +26,8 @@ bool thread_wrap_index(Kernel *k, const Op *op) {
         for (int axis = 0; axis < space.count; axis++) {
             const Value *index = region->parameters.items[axis];
             int64_t distance;
-            if (!k->r.images[index->id] || !integers_same(k->host->old_integers, space.items[axis], divisor) ||
+            if (!SPARSE_AT(k->r.images, index->id) ||
+                !integers_same(k->host->old_integers, space.items[axis], divisor) ||
                 !is_beside(k, op_operand(op, 0), index, divisor, &distance))
                 continue;
             Value *size = rewrite_value(&k->r, divisor);
