@@ -100,6 +100,7 @@ static Range range_by_definition(Integers *integers, const Value *value, Range a
         return (Range){constant_integer(value_constant(value)), constant_integer(value_constant(value))};
     if (opcode == OP_SIZE_ARGUMENT) return (Range){0, (Wide)1 << 48};
     if (opcode == OP_PROCESSORS) return (Range){1, 1 << 20};
+    if (opcode == OP_WORKER) return (Range){0, 1 << 20};
     if (opcode == OP_THREAD) return (Range){0, region_kernel(op->parent)->kernel->threads - 1};
     if (opcode == OP_BLOCK)
         return (Range){0, smaller(below(integers, op_operand(region_kernel(op->parent), 0)).high, INT32_MAX)};

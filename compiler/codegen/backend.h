@@ -20,6 +20,7 @@ struct KernelBackend {
 
     LLVMValueRef (*thread)(Emitter *e); // as integers of any width
     LLVMValueRef (*block)(Emitter *e);
+    LLVMValueRef (*worker)(Emitter *e);            // may be NULL
     LLVMValueRef (*shared)(Emitter *e, int bytes); // a multiple of 16
 
     // A fence or either barrier.

@@ -27,7 +27,7 @@ static const KernelBackend *backend_of(const Target *target) {
 
 static void generator_start(Generator *g, const CodegenJob *job) {
     *g = (Generator){job, backend_of(job->target), .stopwatch = stopwatch_start(job->time_stages)};
-    g->host_machine = machine_for_host(LLVMCodeGenLevelLess, NULL);
+    g->host_machine = machine_for_host(job->target->host, LLVMCodeGenLevelLess, NULL);
     g->kernel_machine = g->backend->create_machine(job->target);
     g->host = unit_create(&g->host_machine, "host program");
     g->kernels = unit_create(&g->kernel_machine, "kernels");
@@ -108,7 +108,7 @@ bool codegen_target(const CodegenJob *job, TargetDescriptor *descriptor) {
         codes[i] =
             (CodeDescriptor){code, entry->kernels.items, entry->sites.items, entry->kernels.count, entry->sites.count};
     }
-    *descriptor = (TargetDescriptor){.name = job->target->name, .processor = host_processor, .codes = codes};
+    *descriptor = (TargetDescriptor){.name = job->target->name, .processor = job->target->host->name, .codes = codes};
     linked = linked && link_host_program(&g, &descriptor->host_program);
     generator_destroy(&g);
     return linked;

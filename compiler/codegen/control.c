@@ -1,9 +1,11 @@
 // The walk over the IR. Regions become basic blocks, and their yields become phis.
 #include "codegen/backend.h"
+#include "codegen/lockstep.h"
 #include <llvm-c/DebugInfo.h>
 
-static void define_all(Emitter *e, Values values, Registers registers) {
-    for (int i = 0; i < values.count; i++) register_define(e, values.items[i], registers.items[i]);
+// The last of `sources` become the results of `op`.
+static Registers pass_on(Emitter *e, Values sources, const Op *op) {
+    return e->kernel && e->kernel->lockstep ? lockstep_pass_on(e, sources, op) : registers_of(e, sources);
 }
 
 static void define_number(Emitter *e, const Op *op, LLVMValueRef number) {
@@ -26,7 +28,7 @@ static void emit_if(Emitter *e, const Op *op) {
         edges[i] = emit_arm(e, op->regions[i], end);
     }
     block_enter(e, end);
-    define_all(e, op->results, emit_merge(e, edges, 2));
+    registers_define(e, op->results, emit_merge(e, edges, 2));
 }
 
 Loop loop_begin(Emitter *e, Registers first) {
@@ -46,12 +48,12 @@ void loop_end(Emitter *e, Loop loop, LLVMValueRef more, Registers next) {
 
 static void emit_loop(Emitter *e, const Op *op) {
     const Region *body = op->regions[0];
-    Loop loop = loop_begin(e, registers_of(e, op->operands));
-    define_all(e, body->parameters, loop.carried);
+    Loop loop = loop_begin(e, pass_on(e, op->operands, op));
+    registers_define(e, body->parameters, loop.carried);
     Registers yields = emit_region(e, body), next = registers_after_first(yields);
     if (e->kernel && e->entry->backend->end_turn) e->entry->backend->end_turn(e, op);
     loop_end(e, loop, yields.items[0], next);
-    define_all(e, op->results, next);
+    registers_define(e, op->results, next);
 }
 
 // On NVIDIA this becomes `.pragma "nounroll"`. A loop's metadata starts with a reference to itself.
@@ -68,7 +70,7 @@ static void forbid_unrolling(Emitter *e, LLVMValueRef branch) {
 // The count is tested once before the loop and then at its foot, which is the form that LLVM's loop passes want.
 static void emit_for(Emitter *e, const Op *op) {
     const Region *body = op->regions[0];
-    Registers first = registers_of(e, op->operands);
+    Registers first = pass_on(e, op->operands, op);
     LLVMValueRef count = first.items[0];
     first.items[0] = constant_like(count, 0);
 
@@ -78,7 +80,7 @@ static void emit_for(Emitter *e, const Op *op) {
     block_enter(e, start);
 
     Loop loop = loop_begin(e, first);
-    define_all(e, body->parameters, loop.carried);
+    registers_define(e, body->parameters, loop.carried);
     Registers next = emit_region(e, body);
     LLVMValueRef wanted = next.items[0];
     next.items[0] = LLVMBuildNUWAdd(e->llvm, loop.carried.items[0], constant_like(count, 1), "");
@@ -92,7 +94,7 @@ static void emit_for(Emitter *e, const Op *op) {
     edges[1] = edge_with(e, registers_after_first(next));
     LLVMBuildBr(e->llvm, end);
     block_enter(e, end);
-    define_all(e, op->results, emit_merge(e, edges, 2));
+    registers_define(e, op->results, emit_merge(e, edges, 2));
 }
 
 static void emit_attempt(Emitter *e, const Op *op) {
@@ -107,7 +109,7 @@ static void emit_attempt(Emitter *e, const Op *op) {
     }
     e->kernel->failures = outer;
     block_enter(e, end);
-    define_all(e, op->results, emit_merge(e, edges, can_fail ? 2 : 1));
+    registers_define(e, op->results, emit_merge(e, edges, can_fail ? 2 : 1));
 }
 
 static void emit_op(Emitter *e, const Op *op) {
@@ -139,6 +141,8 @@ static void emit_op(Emitter *e, const Op *op) {
 
     case OP_THREAD: define_number(e, op, e->entry->backend->thread(e)); break;
     case OP_BLOCK: define_number(e, op, e->entry->backend->block(e)); break;
+    case OP_WORKER: define_number(e, op, e->entry->backend->worker(e)); break;
+    case OP_COMPRESS: register_define(e, op_result(op), operand_of(e, op, 1)); break; // all lanes agree
     case OP_BALLOT: define_number(e, op, e->entry->backend->ballot(e, operand_of(e, op, 0))); break;
     case OP_SHARED:
     case OP_LOCAL: emit_room(e, op); break;
@@ -165,8 +169,8 @@ Registers emit_region(Emitter *e, const Region *region) {
     const Position *outer = e->position;
     EACH_OP (op, region) {
         move_to(e, op->position ? op->position : outer);
-        emit_op(e, op);
+        if (!e->kernel || !e->kernel->lockstep || !lockstep_emit(e, op)) emit_op(e, op);
     }
     move_to(e, outer);
-    return registers_of(e, region->yields);
+    return pass_on(e, region->yields, region->owner);
 }

@@ -6,9 +6,11 @@
 #include "codegen/backend.h"
 
 static LLVMTypeRef float_type(const Emitter *e, Scalar scalar) {
-    if (scalar == F16) return LLVMHalfTypeInContext(e->unit->context);
-    return scalar == BF16 ? LLVMBFloatTypeInContext(e->unit->context) : register_type(e, scalar);
+    if (scalar == F16) return type_in_lanes(e, LLVMHalfTypeInContext(e->unit->context));
+    return scalar == BF16 ? type_in_lanes(e, LLVMBFloatTypeInContext(e->unit->context)) : register_type(e, scalar);
 }
+
+static LLVMValueRef word(const Emitter *e, int64_t number) { return constant_of_type(register_type(e, U32), number); }
 
 LLVMValueRef emit_direct_rounding(Emitter *e, LLVMValueRef x, Scalar from, Scalar to) {
     LLVMTypeRef type = float_type(e, to);
@@ -22,16 +24,16 @@ LLVMValueRef emit_direct_rounding(Emitter *e, LLVMValueRef x, Scalar from, Scala
 static LLVMValueRef widen_to_f32(Emitter *e, LLVMValueRef x, Scalar from) {
     LLVMTypeRef f32 = register_type(e, F32);
     if (from == F16) return LLVMBuildFPExt(e->llvm, LLVMBuildBitCast(e->llvm, x, float_type(e, F16), ""), f32, "");
-    return LLVMBuildBitCast(e->llvm, LLVMBuildShl(e->llvm, emit_resize(e, x, e->i32), constant_i32(e, 16), ""), f32,
-                            "");
+    return LLVMBuildBitCast(e->llvm, LLVMBuildShl(e->llvm, emit_resize(e, x, register_type(e, U32)), word(e, 16), ""),
+                            f32, "");
 }
 
 static LLVMValueRef f32_to_bf16(Emitter *e, LLVMValueRef x) {
     LLVMBuilderRef b = e->llvm;
-    LLVMValueRef bits = LLVMBuildBitCast(b, x, e->i32, ""), sixteen = constant_i32(e, 16);
-    LLVMValueRef is_odd = LLVMBuildAnd(b, LLVMBuildLShr(b, bits, sixteen, ""), constant_i32(e, 1), "");
-    LLVMValueRef rounded = LLVMBuildAdd(b, bits, LLVMBuildAdd(b, is_odd, constant_i32(e, 0x7fff), ""), "");
-    LLVMValueRef quiet_nan = LLVMBuildOr(b, bits, constant_i32(e, 0x400000), "");
+    LLVMValueRef bits = LLVMBuildBitCast(b, x, register_type(e, U32), ""), sixteen = word(e, 16);
+    LLVMValueRef is_odd = LLVMBuildAnd(b, LLVMBuildLShr(b, bits, sixteen, ""), word(e, 1), "");
+    LLVMValueRef rounded = LLVMBuildAdd(b, bits, LLVMBuildAdd(b, is_odd, word(e, 0x7fff), ""), "");
+    LLVMValueRef quiet_nan = LLVMBuildOr(b, bits, word(e, 0x400000), "");
     bits = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, x, x, ""), quiet_nan, rounded, "");
     return emit_resize(e, LLVMBuildLShr(b, bits, sixteen, ""), register_type(e, BF16));
 }
@@ -42,8 +44,9 @@ static LLVMValueRef f64_to_odd_f32(Emitter *e, LLVMValueRef x) {
     LLVMValueRef back = LLVMBuildFPExt(b, nearest, LLVMTypeOf(x), "");
     LLVMValueRef grew = LLVMBuildFCmp(b, LLVMRealOGT, emit_intrinsic(e, "llvm.fabs", REGISTERS(back)),
                                       emit_intrinsic(e, "llvm.fabs", REGISTERS(x)), "");
-    LLVMValueRef cut = LLVMBuildSub(b, LLVMBuildBitCast(b, nearest, e->i32, ""), emit_resize(e, grew, e->i32), "");
-    LLVMValueRef lost = emit_resize(e, LLVMBuildFCmp(b, LLVMRealONE, back, x, ""), e->i32);
+    LLVMValueRef cut = LLVMBuildSub(b, LLVMBuildBitCast(b, nearest, register_type(e, U32), ""),
+                                    emit_resize(e, grew, register_type(e, U32)), "");
+    LLVMValueRef lost = emit_resize(e, LLVMBuildFCmp(b, LLVMRealONE, back, x, ""), register_type(e, U32));
     return LLVMBuildBitCast(b, LLVMBuildOr(b, cut, lost, ""), LLVMTypeOf(nearest), "");
 }
 
@@ -51,11 +54,11 @@ static LLVMValueRef f64_to_odd_f32(Emitter *e, LLVMValueRef x) {
 static LLVMValueRef integer_to_odd_f64(Emitter *e, LLVMValueRef x, Scalar from) {
     if (scalar_bytes(from) < 8) return emit_direct_rounding(e, x, from, F64);
     LLVMBuilderRef b = e->llvm;
-    LLVMValueRef low = constant_i64(e, 0x7ff);
+    LLVMValueRef low = constant_like(x, 0x7ff);
     LLVMValueRef lost = LLVMBuildAdd(b, LLVMBuildAnd(b, x, low, ""), low, ""); // carries into bit 11 unless all are 0
     LLVMValueRef odd = LLVMBuildAnd(b, LLVMBuildOr(b, x, lost, ""), LLVMConstNot(low), "");
     LLVMValueRef magnitude = from == I64 ? emit_intrinsic(e, "llvm.abs", REGISTERS(x, LLVMConstNull(e->i1))) : x;
-    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, magnitude, constant_i64(e, UINT64_C(1) << 53), "");
+    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, magnitude, constant_like(x, INT64_C(1) << 53), "");
     return emit_direct_rounding(e, LLVMBuildSelect(b, fits, x, odd, ""), from, F64);
 }
 

@@ -1,5 +1,6 @@
 // The small steps that every part of the emitter takes.
 #include "codegen/backend.h"
+#include "codegen/lockstep.h"
 
 Emitter emitter_create(EntryCode *entry, Unit *unit) {
     LLVMContextRef context = unit->context;
@@ -26,13 +27,21 @@ void emitter_destroy(Emitter *e) { LLVMDisposeBuilder(e->llvm); }
 
 // ---- Types and values ----
 
+LLVMTypeRef type_in_lanes(const Emitter *e, LLVMTypeRef type) {
+    return e->width ? LLVMVectorType(type, e->width) : type;
+}
+
 LLVMTypeRef memory_type(const Emitter *e, Scalar scalar) {
     if (scalar == F32) return LLVMFloatTypeInContext(e->unit->context);
     if (scalar == F64) return LLVMDoubleTypeInContext(e->unit->context);
     return LLVMIntTypeInContext(e->unit->context, 8 * scalar_bytes(scalar));
 }
 
-LLVMTypeRef register_type(const Emitter *e, Scalar scalar) { return scalar == BOOL ? e->i1 : memory_type(e, scalar); }
+static LLVMTypeRef lane_type(const Emitter *e, Scalar scalar) {
+    return scalar == BOOL ? e->i1 : memory_type(e, scalar);
+}
+
+LLVMTypeRef register_type(const Emitter *e, Scalar scalar) { return type_in_lanes(e, lane_type(e, scalar)); }
 
 LLVMTypeRef global_pointer_type(const Emitter *e) {
     return e->kernel ? LLVMPointerTypeInContext(e->unit->context, e->entry->backend->global_space) : e->pointer;
@@ -42,11 +51,24 @@ LLVMTypeRef value_type(const Emitter *e, const Value *value) {
     return value->type.form == FORM_SCALAR ? register_type(e, value_scalar(value)) : global_pointer_type(e);
 }
 
+LLVMValueRef constant_of_type(LLVMTypeRef type, int64_t number) {
+    enum { MOST_LANES = 256 };
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) return LLVMConstInt(type, (uint64_t)number, number < 0);
+    LLVMValueRef lanes[MOST_LANES];
+    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
+        lanes[i] = constant_of_type(LLVMGetElementType(type), number);
+    return LLVMConstVector(lanes, LLVMGetVectorSize(type));
+}
+
+static LLVMValueRef constant_register(const Emitter *e, Constant constant) {
+    Scalar bits = constant.scalar == BOOL ? BOOL : scalar_unsigned(scalar_bytes(constant.scalar));
+    return LLVMConstBitCast(LLVMConstInt(lane_type(e, bits), constant.bits, false), lane_type(e, constant.scalar));
+}
+
 LLVMValueRef register_of(const Emitter *e, const Value *value) {
-    if (!value_is_constant(value)) return e->entry->registers[value->id];
-    Scalar scalar = value_scalar(value);
-    LLVMTypeRef bits = scalar == BOOL ? e->i1 : memory_type(e, scalar_unsigned(scalar_bytes(scalar)));
-    return LLVMConstBitCast(LLVMConstInt(bits, value_constant(value).bits, false), register_type(e, scalar));
+    LLVMValueRef held =
+        value_is_constant(value) ? constant_register(e, value_constant(value)) : e->entry->registers[value->id];
+    return e->kernel && e->kernel->lockstep ? lockstep_adapt(e, value, held) : held;
 }
 
 Registers registers_of(const Emitter *e, Values values) {
@@ -58,6 +80,10 @@ Registers registers_of(const Emitter *e, Values values) {
 void register_define(Emitter *e, const Value *value, LLVMValueRef held) {
     e->entry->registers[value->id] = held;
     if (value->name && LLVMIsAInstruction(held)) LLVMSetValueName2(held, WITH_LENGTH(value->name));
+}
+
+void registers_define(Emitter *e, Values values, Registers held) {
+    for (int i = 0; i < values.count; i++) register_define(e, values.items[i], held.items[i]);
 }
 
 // The integer type as wide as a float type; any other type itself.

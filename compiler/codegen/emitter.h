@@ -16,6 +16,7 @@ static inline Registers registers_after_first(Registers registers) {
 }
 
 typedef struct KernelBackend KernelBackend;
+typedef struct Lockstep Lockstep;
 typedef LIST(const char *) Names;
 
 // What an entry's host program and its kernels share.
@@ -47,6 +48,7 @@ typedef struct {
     Edges failures;     // the checks so far of the innermost `attempt` or else of the kernel
     uint32_t point_count;
     LLVMValueRef slots; // through which the simulator gets the operands of TENSOR_OPS
+    Lockstep *lockstep; // where the threads are the lanes of a vector
 } Kernel;
 
 typedef struct {
@@ -63,8 +65,9 @@ typedef struct {
     LLVMBuilderRef llvm;
     LLVMTypeRef none, i1, i32, i64, pointer;
     const Position *position; // of the op at hand
-    LLVMMetadataRef lines;    // the function's scope, where it has source lines
-    Host *host;               // exactly one of these two is set
+    int width; // while a scalar op is emitted for this many lanes at once, its types and registers are vectors
+    LLVMMetadataRef lines; // the function's scope, where it has source lines
+    Host *host;            // exactly one of these two is set
     Kernel *kernel;
 } Emitter;
 
@@ -75,6 +78,7 @@ Emitter emitter_create(EntryCode *entry, Unit *unit);
 void emitter_enter(Emitter *e, LLVMValueRef function);
 void emitter_destroy(Emitter *e);
 
+LLVMTypeRef type_in_lanes(const Emitter *e, LLVMTypeRef type); // as `width` has it
 LLVMTypeRef register_type(const Emitter *e, Scalar scalar);
 LLVMTypeRef memory_type(const Emitter *e, Scalar scalar);
 LLVMTypeRef global_pointer_type(const Emitter *e);
@@ -83,14 +87,17 @@ LLVMTypeRef value_type(const Emitter *e, const Value *value); // of a scalar, or
 LLVMValueRef register_of(const Emitter *e, const Value *value);
 Registers registers_of(const Emitter *e, Values values);
 void register_define(Emitter *e, const Value *value, LLVMValueRef held);
+void registers_define(Emitter *e, Values values, Registers held);
 static inline LLVMValueRef operand_of(const Emitter *e, const Op *op, int place) {
     return register_of(e, op_operand(op, place));
 }
 
 static inline LLVMValueRef constant_i32(const Emitter *e, uint32_t number) { return LLVMConstInt(e->i32, number, 0); }
 static inline LLVMValueRef constant_i64(const Emitter *e, uint64_t number) { return LLVMConstInt(e->i64, number, 0); }
+// Of an integer type, or in each lane of a vector of one.
+LLVMValueRef constant_of_type(LLVMTypeRef type, int64_t number);
 static inline LLVMValueRef constant_like(LLVMValueRef x, int64_t number) {
-    return LLVMConstInt(LLVMTypeOf(x), (uint64_t)number, number < 0);
+    return constant_of_type(LLVMTypeOf(x), number);
 }
 
 LLVMValueRef emit_to_slot(Emitter *e, LLVMValueRef x);
@@ -151,6 +158,7 @@ int access_bytes(const Op *op);
 void emit_load_at(Emitter *e, const Op *op, LLVMValueRef address);
 void emit_store_at(Emitter *e, const Op *op, LLVMValueRef address);
 LLVMValueRef emit_atomic_at(Emitter *e, const Op *op, LLVMValueRef address); // or `compare_swap`
+LLVMValueRef table_address(Emitter *e, const Table *table, Scalar scalar);
 LLVMValueRef emit_lookup(Emitter *e, const Op *op);
 unsigned memory_scope(const Emitter *e, Form form);
 
@@ -169,6 +177,7 @@ uint32_t site_add(Emitter *e, const char *message, Values values);
 Registers emit_slots(Emitter *e, Values values);
 
 void emit_kernel_check(Emitter *e, const Op *op);
+void emit_failure_unless(Emitter *e, LLVMValueRef passes, const Op *check);
 void emit_kernel_print(Emitter *e, const Op *op);
 // Leads the pending failures through code that records them. If there are any, returns true and goes on after that
 // code; the block at hand must have been ended.

@@ -150,7 +150,7 @@ static LLVMValueRef create_table(Emitter *e, const Table *table, Scalar scalar) 
     return global;
 }
 
-static LLVMValueRef table_address(Emitter *e, const Table *table, Scalar scalar) {
+LLVMValueRef table_address(Emitter *e, const Table *table, Scalar scalar) {
     LIST_EACH (known, e->unit->tables)
         if (known.table == table && known.scalar == scalar) return known.global;
     LLVMValueRef global = create_table(e, table, scalar);

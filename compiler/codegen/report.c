@@ -75,14 +75,16 @@ static void write_report_if(Emitter *e, LLVMValueRef condition, size_t offset, L
     block_enter(e, end);
 }
 
-void emit_kernel_check(Emitter *e, const Op *op) {
+void emit_kernel_check(Emitter *e, const Op *op) { emit_failure_unless(e, operand_of(e, op, 0), op); }
+
+void emit_failure_unless(Emitter *e, LLVMValueRef passes, const Op *check) {
     LLVMBasicBlockRef failed = block_create(e, "failed");
-    emit_guard(e, operand_of(e, op, 0), failed);
+    emit_guard(e, passes, failed);
     LLVMBasicBlockRef passed = LLVMGetInsertBlock(e->llvm);
     LLVMPositionBuilderAtEnd(e->llvm, failed);
     Registers brought = {0};
     LIST_PUSH(e->arena, brought, update_status(e, LLVMAtomicRMWBinOpXchg, offsetof(KernelStatus, failed), 1));
-    push_report(e, &brought, op->message, values_from(op->operands, 1));
+    push_report(e, &brought, check->message, values_from(check->operands, 1));
     LIST_PUSH(e->arena, e->kernel->failures, (Edge){failed, brought});
     LLVMPositionBuilderAtEnd(e->llvm, passed);
     e->kernel->descriptor.can_fail = true;

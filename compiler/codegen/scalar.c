@@ -3,7 +3,10 @@
 // instruction carries a fast-math flag, so nothing is contracted or reordered.
 #include "codegen/backend.h"
 
-static int width_of(LLVMValueRef x) { return (int)LLVMGetIntTypeWidth(LLVMTypeOf(x)); }
+static int width_of(LLVMValueRef x) {
+    LLVMTypeRef type = LLVMTypeOf(x);
+    return (int)LLVMGetIntTypeWidth(LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type);
+}
 
 static LLVMValueRef compare_with(Emitter *e, LLVMIntPredicate predicate, LLVMValueRef x, int64_t number) {
     return LLVMBuildICmp(e->llvm, predicate, x, constant_like(x, number), "");

@@ -10,8 +10,7 @@
 
 // The time goes to the simulator's checks rather than to the kernel's own code, so LLVM runs no passes.
 static Machine create_machine(const Target *target) {
-    (void)target;
-    return machine_for_host(LLVMCodeGenLevelLess, NULL);
+    return machine_for_host(target->host, LLVMCodeGenLevelLess, NULL);
 }
 
 static void kernel(Emitter *e, const Region *body) {

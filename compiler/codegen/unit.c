@@ -5,16 +5,6 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#if defined(__x86_64__)
-const char host_processor[] = "x86-64-v3";
-static const char host_triple[] = "x86_64-unknown-linux-gnu", host_llvm_processor[] = "x86-64-v3";
-#elif defined(__aarch64__)
-const char host_processor[] = "aarch64";
-static const char host_triple[] = "aarch64-unknown-linux-gnu", host_llvm_processor[] = "generic";
-#else
-#error "gpk runs on x86-64 and AArch64"
-#endif
-
 Machine machine_create(const char *triple, const char *processor, LLVMCodeGenOptLevel level, const char *passes) {
     LLVMTargetRef target;
     char *message;
@@ -23,10 +13,12 @@ Machine machine_create(const char *triple, const char *processor, LLVMCodeGenOpt
                      passes};
 }
 
-Machine machine_for_host(LLVMCodeGenOptLevel level, const char *passes) {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    return machine_create(host_triple, host_llvm_processor, level, passes);
+Machine machine_for_host(const Processor *host, LLVMCodeGenOptLevel level, const char *passes) {
+    LLVMInitializeX86TargetInfo(), LLVMInitializeX86Target(), LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeAArch64TargetInfo(), LLVMInitializeAArch64Target(), LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    return machine_create(host->triple, host->model, level, passes);
 }
 
 void machine_destroy(Machine *machine) { LLVMDisposeTargetMachine(machine->llvm); }

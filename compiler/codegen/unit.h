@@ -2,6 +2,7 @@
 #pragma once
 #include "core/descriptor.h"
 #include "ir/ir.h"
+#include "schedule/target.h"
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
@@ -14,12 +15,9 @@ typedef struct {
     const char *passes; // as `opt -passes` spells them, or NULL for none
 } Machine;
 
-// What this host's code needs, as a module's descriptor names it.
-extern const char host_processor[];
-
 // LLVM's back end for `triple` must have been initialised.
 Machine machine_create(const char *triple, const char *processor, LLVMCodeGenOptLevel level, const char *passes);
-Machine machine_for_host(LLVMCodeGenOptLevel level, const char *passes);
+Machine machine_for_host(const Processor *host, LLVMCodeGenOptLevel level, const char *passes);
 void machine_destroy(Machine *machine);
 
 typedef struct {

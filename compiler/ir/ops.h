@@ -174,6 +174,8 @@
 // global memory and of the block for shared memory.
 //
 //   thread(), block() => number                   within the block; within the launch
+//   worker() => number                            on a CPU: which core runs the block; below both `processors` and the
+//                                                 number of blocks
 //   shared(), local() => pointer                  as many elements as the attribute says, for the block or the thread,
 //                                                 at a multiple of 16 bytes; each op has room of its own
 //   atomic(pointer, offset, value) => old         The attribute is an AtomicKind. Takes integers of 32 or 64 bits, and
@@ -182,12 +184,17 @@
 //   fence()                                       acquires and releases, across the device
 //   shuffle(value, amount) => value               any scalar type; the attribute is a ShuffleKind
 //   ballot(vote) => lanes                         u32, or u64 where a warp has more than 32 lanes
+//   compress(vote, value) => value                on a CPU: in lane n, the value of the nth lane that voted
 //   attempt(fallback..) { -> values.. } => values..
 //       A check that fails inside records its failure, and the op then gives the fallback. Outside any `attempt`, the
 //       thread ends instead. That is how barriers and shuffles, which never stand inside one, still complete.
+//
+// On a CPU the threads of a block run in lockstep, and an op whose operands are the same in all of them runs once. A
+// `local` is then the block's, and a failed check ends the block.
 #define DEVICE_OPS(X)                                                                                                  \
     X(THREAD, "thread", 0, ANY, MEMORY | ON_DEVICE | REPEATABLE)                                                       \
     X(BLOCK, "block", 0, ANY, MEMORY | ON_DEVICE | REPEATABLE)                                                         \
+    X(WORKER, "worker", 0, ANY, MEMORY | ON_DEVICE | REPEATABLE)                                                       \
     X(SHARED, "shared", 0, ANY, MEMORY | ON_DEVICE)                                                                    \
     X(LOCAL, "local", 0, ANY, MEMORY | ON_DEVICE)                                                                      \
     X(ATOMIC, "atomic", 3, ANY, MEMORY | ON_DEVICE | EFFECT)                                                           \
@@ -197,6 +204,7 @@
     X(WARP_BARRIER, "warp_barrier", 0, ANY, MEMORY | ON_DEVICE | EFFECT)                                               \
     X(SHUFFLE, "shuffle", 2, ANY, MEMORY | ON_DEVICE)                                                                  \
     X(BALLOT, "ballot", 1, ANY, MEMORY | ON_DEVICE)                                                                    \
+    X(COMPRESS, "compress", 2, ANY, MEMORY | ON_DEVICE)                                                                \
     TENSOR_OPS(X)                                                                                                      \
     X(ATTEMPT, "attempt", -1, ANY, MEMORY | ON_DEVICE)
 
@@ -241,7 +249,8 @@ typedef enum {
     ORDER_PLAIN,
     ORDER_RACING, // a store that may meet others of its kind
     ORDER_ATOMIC,
-    ORDER_CONSTANT, // a load of memory that nothing writes while the kernel runs
+    ORDER_CONSTANT,  // a load of memory that nothing writes while the kernel runs
+    ORDER_STREAMING, // a store that need not stay in the caches, and is seen when the kernel ends
 } Ordering;
 enum { DIVISION_OF_NATURALS = 1 }; // the attribute of a `divide` or `remainder` whose operands are not negative
 enum { LOOP_AS_WRITTEN = 1 };      // the attribute of a `for` that a schedule has shaped, and no back end should unroll

@@ -199,6 +199,7 @@ const char *op_type_fault(const Op *op) {
     case OP_PROCESSORS:
     case OP_SHARED_LIMIT:
     case OP_THREAD:
+    case OP_WORKER:
     case OP_BLOCK: return op->results.count == 1 && is(op_result(op), I64) ? NULL : "it gives one i64";
     case OP_IF: return if_fault(op);
     case OP_FOR:
@@ -243,6 +244,10 @@ const char *op_type_fault(const Op *op) {
                    ? NULL
                    : "it needs a value and an i64";
     case OP_BALLOT: return is(op_operand(op, 0), BOOL) ? result_fault(op, FORM_SCALAR) : "the vote is no bool";
+    case OP_COMPRESS:
+        return is(op_operand(op, 0), BOOL) && alike(op->results, VALUES(op_operand(op, 1)))
+                   ? NULL
+                   : "it needs a vote and a value";
     case OP_ATTEMPT:
         return op->region_count == 1 && alike(op->results, op->operands) && alike(op->results, op->regions[0]->yields)
                    ? NULL

@@ -4,7 +4,8 @@
 #include <string.h>
 
 const char target_names[] =
-    "cpu, sim, sim64, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, sm_110, "
+    "cpu, x86-64-v3, x86-64-v4, aarch64, sim, sim64, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, "
+    "sm_110, "
     "sm_120, sm_121, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200 "
     "and gfx1201";
 
@@ -76,16 +77,41 @@ static const char *simulated_card(const char *name) {
     return strcmp(name, "sim") == 0 ? "sm_90a" : strcmp(name, "sim64") == 0 ? "gfx942" : NULL;
 }
 
-bool target_find(const char *name, Target *target) {
-    if (strcmp(name, "cpu") == 0) {
-        *target =
-            (Target){.name = name, .backend = BACKEND_CPU, .lanes = 1, .block_threads = 1, .processor_threads = 1};
-        return true;
-    }
+static const Processor processors[] = {
+    {"x86-64-v3", "x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16},
+    {"x86-64-v4", "x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32},
+    {"aarch64", "aarch64-unknown-linux-gnu", "generic", 16, 32},
+};
+
+// The plainest of the kind that the compiler runs on, which is what `cpu` means.
+#if defined(__x86_64__)
+static const Processor *const portable = &processors[0];
+#elif defined(__aarch64__)
+static const Processor *const portable = &processors[2];
+#else
+#error "gpk runs on x86-64 and AArch64"
+#endif
+
+static bool find_processor(const char *name, Target *target) {
+    const Processor *processor = strcmp(name, "cpu") == 0 ? portable : NULL;
+    for (int i = 0; i < COUNT_OF(processors); i++)
+        if (strcmp(name, processors[i].name) == 0) processor = &processors[i];
+    *target = (Target){name, BACKEND_CPU, processor, .lanes = 1, .block_threads = 1, .processor_threads = 1};
+    return processor;
+}
+
+static bool find_card(const char *name, Target *target) {
     if (!simulated_card(name)) return find_nvidia_card(name, target) || find_amd_card(name, target);
-    target_find(simulated_card(name), target);
+    find_card(simulated_card(name), target);
     target->name = name;
     target->backend = BACKEND_SIMULATOR;
     target->has_native_functions = false;
+    return true;
+}
+
+bool target_find(const char *name, Target *target) {
+    if (find_processor(name, target)) return true;
+    if (!find_card(name, target)) return false;
+    target->host = portable;
     return true;
 }

@@ -67,9 +67,10 @@ typedef struct {
     DeviceAddress log;     // zeroed
 } KernelStatus;
 
-// On `cpu`, a kernel is exported under its name and runs the blocks from `first` up to `end`, each as one thread.
-// Launches end before `launch` returns, and the host program reads and writes buffers directly.
-typedef void CpuKernel(const Slot *arguments, int64_t first, int64_t end, int64_t blocks);
+// On `cpu`, a kernel is exported under its name and runs the blocks from `first` up to `end`. Calls that overlap
+// differ in `worker`, which is below both `processors` and the number of blocks. Launches end before `launch`
+// returns, and the host program reads and writes buffers directly.
+typedef void CpuKernel(const Slot *arguments, int64_t first, int64_t end, int64_t worker);
 
 // ---- Kernels on the simulator ----
 

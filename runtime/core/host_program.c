@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool processor_runs(const char *needed) {
+bool host_processor_runs(const char *needed) {
 #if defined(__x86_64__)
     if (strcmp(needed, "x86-64") == 0) return true;
     if (strcmp(needed, "x86-64-v2") == 0) return __builtin_cpu_supports("x86-64-v2");
@@ -44,7 +44,7 @@ static bool find_unused_path(int *file, char *path, size_t room) {
 }
 
 gpk_error *host_program_load(const TargetDescriptor *target, const char *name, HostProgram *program) {
-    if (!processor_runs(target->processor))
+    if (!host_processor_runs(target->processor))
         return error_new(GPK_ERROR_MODULE,
                          "%s needs a processor of the kind %s, which this is not: compile it again on this machine",
                          name, target->processor);

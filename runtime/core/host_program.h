@@ -11,3 +11,6 @@ typedef struct {
 // Refuses a program that this processor cannot run, before any of it runs. Messages call the module `name`.
 gpk_error *host_program_load(const TargetDescriptor *target, const char *name, HostProgram *program);
 void host_program_unload(HostProgram *program);
+
+// Whether this processor has all that code for the kind `needed`, such as "x86-64-v3", may use.
+bool host_processor_runs(const char *needed);

@@ -1,0 +1,167 @@
+// Loads, stores and shuffles of whole vectors. Lanes that take neighbours make one access, and any others a gather or
+// a scatter. No lane outside the mask touches memory.
+#include "codegen/lockstep.h"
+#include <llvm/Config/llvm-config.h>
+#include <stdlib.h>
+
+enum {
+    LONGEST_STEP = 4, // between lanes, up to which loading all that lies between beats a gather
+    CACHE_LINE_BYTES = 64,
+};
+
+// Lane `i` of `count` is lane `first + i * step` of `x`.
+static LLVMValueRef pick_lanes(Emitter *e, LLVMValueRef x, int count, int first, int step) {
+    LLVMValueRef *picks = ARENA_ARRAY(e->arena, LLVMValueRef, count);
+    for (int i = 0; i < count; i++) picks[i] = constant_i32(e, first + i * step);
+    return LLVMBuildShuffleVector(e->llvm, x, LLVMGetPoison(LLVMTypeOf(x)), LLVMConstVector(picks, count), "");
+}
+
+// ---- Memory ----
+
+typedef struct {
+    Scalar scalar;
+    LLVMValueRef start; // the array
+    const Value *offset;
+    Divergence divergence; // of the offset
+    int lanes;
+    bool is_masked;
+} Access;
+
+static Access access_of(Emitter *e, Scalar scalar, LLVMValueRef start, const Value *offset) {
+    const Lockstep *lockstep = e->kernel->lockstep;
+    return (Access){scalar, start, offset, lockstep->divergence[offset->id], lockstep->lanes, lockstep->mask};
+}
+
+// Lanes outside the mask may lie outside the array, so no address claims to be in bounds.
+static LLVMValueRef advance(Emitter *e, const Access *access, LLVMValueRef address, LLVMValueRef elements) {
+    return LLVMBuildGEP2(e->llvm, memory_type(e, access->scalar), address, &elements, 1, "");
+}
+
+// One for each lane. What all lanes add to theirs is added once.
+static LLVMValueRef lane_addresses(Emitter *e, const Access *access, LLVMValueRef start, const Value *offset) {
+    const Op *sum = value_op(offset, OP_ADD);
+    for (int i = 0; sum && i < 2; i++)
+        if (divergence_is_none(e->kernel->lockstep->divergence[op_operand(sum, i)->id]))
+            return lane_addresses(e, access, advance(e, access, start, operand_of(e, sum, i)), op_operand(sum, 1 - i));
+    return advance(e, access, start, vector_of(e, offset));
+}
+
+// Calls one of LLVM's masked accesses, whose `address` comes after the `stored` value if there is one.
+static LLVMValueRef emit_masked_access(Emitter *e, const Access *access, const char *name, LLVMValueRef address,
+                                       LLVMValueRef stored) {
+    LLVMTypeRef type = LLVMVectorType(memory_type(e, access->scalar), access->lanes);
+    Registers arguments = {0};
+    if (stored) LIST_PUSH(e->arena, arguments, stored);
+    LIST_PUSH(e->arena, arguments, address);
+#if LLVM_VERSION_MAJOR < 22
+    LIST_PUSH(e->arena, arguments, constant_i32(e, scalar_bytes(access->scalar)));
+#endif
+    LIST_PUSH(e->arena, arguments, running_lanes(e, NULL));
+    if (!stored) LIST_PUSH(e->arena, arguments, LLVMConstNull(type));
+    return emit_intrinsic_for(e, name, (LLVMTypeRef[]){type, LLVMTypeOf(address), NULL}, arguments);
+}
+
+static LLVMValueRef load_span(Emitter *e, const Access *access, LLVMValueRef address) {
+    int step = (int)access->divergence.step, span = (access->lanes - 1) * abs(step) + 1,
+        first = step < 0 ? span - 1 : 0;
+    LLVMValueRef load = LLVMBuildLoad2(e->llvm, LLVMVectorType(memory_type(e, access->scalar), span),
+                                       advance(e, access, address, constant_i64(e, -(int64_t)first)), "");
+    LLVMSetAlignment(load, scalar_bytes(access->scalar));
+    return pick_lanes(e, load, access->lanes, first, step);
+}
+
+static LLVMValueRef load_lanes(Emitter *e, const Access *access) {
+    int64_t step = access->divergence.step;
+    if (access->divergence.varies || step < -LONGEST_STEP || step > LONGEST_STEP || (access->is_masked && step != 1))
+        return emit_masked_access(e, access, "llvm.masked.gather",
+                                  lane_addresses(e, access, access->start, access->offset), NULL);
+    LLVMValueRef address = advance(e, access, access->start, register_of(e, access->offset));
+    return access->is_masked ? emit_masked_access(e, access, "llvm.masked.load", address, NULL)
+                             : load_span(e, access, address);
+}
+
+void emit_vector_load(Emitter *e, const Op *op) {
+    Scalar scalar = value_scalar(op_result(op));
+    Access access = op->opcode == OP_LOOKUP
+                        ? access_of(e, scalar, table_address(e, op->table, scalar), op_operand(op, 0))
+                        : access_of(e, scalar, operand_of(e, op, 0), op_operand(op, 1));
+    LLVMValueRef loaded = load_lanes(e, &access);
+    register_define(e, op_result(op), scalar == BOOL ? LLVMBuildIsNotNull(e->llvm, loaded, "") : loaded);
+}
+
+static void store_plainly(Emitter *e, const Access *access, LLVMValueRef address, LLVMValueRef x) {
+    LLVMSetAlignment(LLVMBuildStore(e->llvm, x, address), scalar_bytes(access->scalar));
+}
+
+// Only whole cache lines can go past the caches.
+static void store_streaming(Emitter *e, const Access *access, LLVMValueRef address, LLVMValueRef x) {
+    LLVMValueRef skew = LLVMBuildAnd(e->llvm, emit_to_slot(e, address), constant_i64(e, CACHE_LINE_BYTES - 1), "");
+    LLVMBasicBlockRef skewed = block_create(e, "skewed"), end = block_create(e, "stored");
+    emit_guard(e, LLVMBuildIsNull(e->llvm, skew, ""), skewed);
+    LLVMValueRef store = LLVMBuildStore(e->llvm, x, address);
+    LLVMSetAlignment(store, CACHE_LINE_BYTES);
+    metadata_set(e, store, "nontemporal", REGISTERS(constant_i32(e, 1)));
+    LLVMBuildBr(e->llvm, end);
+    block_enter(e, skewed);
+    LLVMValueRef plain = LLVMBuildStore(e->llvm, x, address);
+    LLVMSetAlignment(plain, scalar_bytes(access->scalar));
+    LLVMSetVolatile(plain, true); // or LLVM would merge the two
+    LLVMBuildBr(e->llvm, end);
+    block_enter(e, end);
+    e->kernel->lockstep->has_streamed = true;
+}
+
+void emit_vector_store(Emitter *e, const Op *op) {
+    Access access = access_of(e, value_scalar(op_operand(op, 0)), operand_of(e, op, 0), op_operand(op, 1));
+    LLVMValueRef x = vector_of(e, op_operand(op, 2));
+    if (access.scalar == BOOL) x = emit_resize(e, x, LLVMVectorType(memory_type(e, BOOL), access.lanes));
+    if (access.divergence.varies || access.divergence.step != 1) {
+        emit_masked_access(e, &access, "llvm.masked.scatter", lane_addresses(e, &access, access.start, access.offset),
+                           x);
+        return;
+    }
+    LLVMValueRef address = advance(e, &access, access.start, operand_of(e, op, 1));
+    if (access.is_masked)
+        emit_masked_access(e, &access, "llvm.masked.store", address, x);
+    else if (op->attribute == ORDER_STREAMING && access.lanes * scalar_bytes(access.scalar) % CACHE_LINE_BYTES == 0)
+        store_streaming(e, &access, address, x);
+    else
+        store_plainly(e, &access, address, x);
+}
+
+// ---- Among lanes ----
+
+static int64_t source_lane(ShuffleKind kind, int lane, int64_t amount) {
+    switch (kind) {
+    case SHUFFLE_UP: return lane - amount;
+    case SHUFFLE_DOWN: return lane + amount;
+    case SHUFFLE_XOR: return lane ^ amount;
+    case SHUFFLE_FROM: break;
+    }
+    return amount;
+}
+
+void emit_vector_shuffle(Emitter *e, const Op *op) {
+    int lanes = e->kernel->lockstep->lanes;
+    int64_t amount;
+    if (!value_as_integer(op_operand(op, 1), &amount)) compiler_bug(e->position, "a shuffle by no constant");
+    LLVMValueRef x = vector_of(e, op_operand(op, 0)), *picks = ARENA_ARRAY(e->arena, LLVMValueRef, lanes);
+    for (int lane = 0; lane < lanes; lane++) {
+        int64_t source = source_lane(op->attribute, lane, amount);
+        picks[lane] = constant_i32(e, source < 0 || source >= lanes ? lane : source);
+    }
+    register_define(e, op_result(op),
+                    op->attribute == SHUFFLE_FROM
+                        ? LLVMBuildExtractElement(e->llvm, x, picks[0], "")
+                        : LLVMBuildShuffleVector(e->llvm, x, x, LLVMConstVector(picks, lanes), ""));
+}
+
+// LLVM packs no vector of single bits.
+void emit_compress(Emitter *e, const Op *op) {
+    LLVMValueRef x = vector_of(e, op_operand(op, 1)), votes = vector_of(e, op_operand(op, 0));
+    LLVMTypeRef own = LLVMTypeOf(x);
+    LLVMTypeRef moved = LLVMVectorType(memory_type(e, value_scalar(op_result(op))), e->kernel->lockstep->lanes);
+    x = emit_intrinsic(e, "llvm.experimental.vector.compress",
+                       REGISTERS(LLVMBuildZExtOrBitCast(e->llvm, x, moved, ""), votes, LLVMGetUndef(moved)));
+    register_define(e, op_result(op), LLVMBuildTruncOrBitCast(e->llvm, x, own, ""));
+}
