@@ -1,5 +1,5 @@
 // Which schedule each parallel op gets.
-#include "schedule/kit/tiles.h"
+#include "schedule/cpu/cpu.h"
 
 #include "analysis/work.h"
 
@@ -17,8 +17,6 @@ static bool share_buffer(Host *host, const Op *map) {
 }
 
 static void schedule_map(Host *host, const Op *map, bool is_tuned) {
-    if (share_buffer(host, map)) return;
-    host_allocate_results(host, map, NO_VALUES);
     if (is_tuned && (schedule_contraction(host, map) || schedule_pairs(host, map))) return;
     if (is_tuned && (schedule_rows(host, map) || schedule_transposed(host, map) || schedule_elementwise(host, map)))
         return;
@@ -31,16 +29,10 @@ static bool state_fits(const Op *op) {
     return op_neutral(op).count <= MOST_SCALARS;
 }
 
-void schedule_parallel(Host *host, const Op *op) {
-    bool is_general = form_is_forced(host->options, "general"), is_tuned = !is_general && host->target->lanes > 1;
-    if (op->opcode == OP_MAP) {
+static void schedule_for_gpu(Host *host, const Op *op, bool is_tuned) {
+    if (op->opcode == OP_MAP)
         schedule_map(host, op, is_tuned);
-        return;
-    }
-    if (op->opcode != OP_SCATTER)
-        host_allocate_results(host, op, op->opcode == OP_FILTER ? host_scalars(host, op->operands) : NO_VALUES);
-    is_tuned &= state_fits(op);
-    if (op->opcode == OP_REDUCE && !is_general && state_fits(op))
+    else if (op->opcode == OP_REDUCE && is_tuned)
         schedule_reduce(host, op);
     else if (op->opcode == OP_SCAN && is_tuned)
         schedule_scan(host, op);
@@ -50,4 +42,22 @@ void schedule_parallel(Host *host, const Op *op) {
         (op->region_count == 1 ? schedule_plain_scatter : schedule_combining_scatter)(host, op);
     else if (op->opcode != OP_SORT || !is_tuned || !schedule_sort(host, op))
         schedule_in_one_thread(host, op);
+}
+
+static void schedule_for_cpu(Host *host, const Op *op, bool is_tuned) {
+    (op->opcode == OP_MAP       ? cpu_schedule_map
+     : !is_tuned                ? schedule_in_one_thread
+     : op->opcode == OP_REDUCE  ? cpu_schedule_reduce
+     : op->opcode == OP_SCAN    ? cpu_schedule_scan
+     : op->opcode == OP_FILTER  ? cpu_schedule_filter
+     : op->opcode == OP_SCATTER ? cpu_schedule_scatter
+                                : cpu_schedule_sort)(host, op);
+}
+
+void schedule_parallel(Host *host, const Op *op) {
+    if (op->opcode == OP_MAP && share_buffer(host, op)) return;
+    if (op->opcode != OP_SCATTER)
+        host_allocate_results(host, op, op->opcode == OP_FILTER ? host_scalars(host, op->operands) : NO_VALUES);
+    bool is_tuned = !form_is_forced(host->options, "general") && state_fits(op);
+    (target_is_cpu(host->target) ? schedule_for_cpu : schedule_for_gpu)(host, op, is_tuned);
 }

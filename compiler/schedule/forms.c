@@ -18,6 +18,8 @@ static const FormInfo forms[] = {
     {"whole"},
     {"tables"},
     {"atomics"},
+    {"owners"},
+    {"lanes"},
     {"tiles"},
     {"thin"},
     {"lines", "there are enough lines to fill the device"},

@@ -1,10 +1,7 @@
 // The general schedules: one thread for each element of a `map`, or one thread for everything.
 #include "schedule/schedules.h"
 
-enum {
-    SCRATCH_BUDGET = 1 << 28, // bytes for all threads' own arrays, past which fewer threads take turns
-    BLOCKS_FOR_A_CORE = 8,
-};
+enum { SCRATCH_BUDGET = 1 << 28 }; // bytes for all threads' own arrays, past which fewer threads take turns
 
 Place *places_of_results(Kernel *k, const Op *op) {
     Place *places = ARENA_ARRAY(k->arena, Place, op->results.count);
@@ -60,33 +57,15 @@ void schedule_in_one_thread(Host *host, const Op *op) {
     run_in_one_thread(host, (Ops){&op, 1}, op_infos[op->opcode].name, "one thread takes all elements in order");
 }
 
-static Values map_point(Kernel *k, void *map, Values indices, Values carried) {
-    thread_map_point(k, map, indices, places_of_results(k, map));
-    return carried;
-}
-
-static void map_on_cpu(Host *host, const Op *map, Value *count, Value *scratch) {
-    Builder *b = host->b;
-    Value *blocks = least(b, count, scaled(b, host_processors(host), scratch ? 1 : BLOCKS_FOR_A_CORE));
-    Value *share = over_rounded_up(b, count, blocks);
-    Kernel *k = kernel_open(host, map, (Launch){"map", "each block is one thread with a run of elements", blocks, 1});
-    Value *first = least(b, times(b, k->block, share), count);
-    thread_each_point(k, kernel_values(k, op_space(map)), first, least(b, plus(b, first, share), count), NO_VALUES,
-                      map_point, (void *)map);
-    kernel_close(k);
-}
-
 static Values map_positions(Kernel *k, void *map, Values positions, Values carried) {
-    return map_point(k, map, indices_at(k->b, kernel_values(k, op_space(map)), positions.items[0]), carried);
+    thread_map_point(k, map, indices_at(k->b, kernel_values(k, op_space(map)), positions.items[0]),
+                     places_of_results(k, map));
+    return carried;
 }
 
 void schedule_general_map(Host *host, const Op *map) {
     Builder *b = host->b;
     Value *count = host_count(host, map), *scratch = scratch_bytes(host, map), *workers = count;
-    if (host->target->lanes == 1) {
-        map_on_cpu(host, map, count, scratch);
-        return;
-    }
     if (scratch) {
         Value *affordable = most(b, over(b, number(b, SCRATCH_BUDGET), scratch), number(b, 1));
         workers = least(b, count, least(b, affordable, host_resident_threads(host)));

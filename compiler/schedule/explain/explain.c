@@ -73,7 +73,7 @@ static void add_kernel(Explainer *e, Lines *lines, const Op *op) {
                                        first < own ? arena_format(e->arena, ", scheduled like kernel %d", first) : ""));
     if (first == own)
         add_line(e, &line->below,
-                 arena_format(e->arena, "%s; %d thread%s a block", info->summary, info->threads,
+                 arena_format(e->arena, "%s; %d %s%s a block", info->summary, info->threads, e->unit,
                               info->threads > 1 ? "s" : ""));
     add_checks(e, &line->below, op->regions[0]);
 }

@@ -69,3 +69,14 @@ void allow_unrolling(Builder *b) { b->region->owner->attribute = 0; }
 Values close_for(Builder *b, Values next) {
     return build_close(b, values_join(b->function->arena, VALUES(build_bool(b, true)), next));
 }
+
+Values open_rows(Builder *b, Values space, Value **first, Value **end, Values *carried) {
+    if (space.count == 1) return NO_VALUES;
+    Value *width = space.items[space.count - 1], *first_row = over(b, *first, width);
+    Value *row = plus(b, first_row, open_for(b, minus(b, over_rounded_up(b, *end, width), first_row), carried));
+    *first = most(b, minus(b, *first, times(b, row, width)), number(b, 0));
+    *end = least(b, minus(b, *end, times(b, row, width)), width);
+    return indices_at(b, values_slice(space, 0, space.count - 1), row);
+}
+
+Values close_rows(Builder *b, Values space, Values next) { return space.count == 1 ? next : close_for(b, next); }

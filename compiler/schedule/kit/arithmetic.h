@@ -50,3 +50,8 @@ Value *open_for(Builder *b, Value *count, Values *carried);
 Values close_for(Builder *b, Values next);
 // Leaves it to the back end how many turns of the open loop run together.
 void allow_unrolling(Builder *b);
+
+// A loop over the rows that the positions from `*first` to `*end` of a space touch, if it has more than one axis. Gives
+// the indices of the row at hand, and turns the two into its part of the last axis.
+Values open_rows(Builder *b, Values space, Value **first, Value **end, Values *carried);
+Values close_rows(Builder *b, Values space, Values next);

@@ -146,7 +146,7 @@ Layout layout_for(const Host *host, const Op *op, Values written) {
 
 Layout layout_in_sequence(const Kernel *k, const Op *op) {
     int weight = op_size(op), reads = nest_reads(k->arena, op).count;
-    if (k->host->target->lanes == 1 || reads == 0) return (Layout){1, 1};
+    if (target_is_cpu(k->host->target) || reads == 0) return (Layout){1, 1};
     return layout_within((Layout){1, weight <= 8    ? 16
                                      : weight <= 24 ? 8
                                      : weight <= 64 ? 4

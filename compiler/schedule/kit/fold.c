@@ -1,13 +1,10 @@
 // Folding a range of a reduction's elements, by one thread, a team of lanes, or a block.
-#include "schedule/kit/kit.h"
+#include "schedule/kit/lanes.h"
 
 #include "analysis/operators.h"
 #include "analysis/work.h"
 
-enum {
-    CPU_ACCUMULATORS = 16, // enough to fill the vector units, where the order is free
-    FLOAT_PIECE = 4096,    // elements in one running sum
-};
+enum { FLOAT_PIECE = 4096 }; // elements in one running sum
 
 Fold fold_of(Kernel *k, const Op *reduce, Layout layout) {
     return (Fold){operator_of(k, reduce), reduce, .layout = layout,
@@ -107,29 +104,6 @@ static Values fold_warp_in_order(const Fold *fold, Value *start, Value *count) {
     return close_for(b, combine(combiner, total, warp_reduce(combiner, element, lanes)));
 }
 
-// Independent running totals, which the CPU keeps in the lanes of a vector register.
-static Values fold_in_vectors(const Fold *fold, Value *start, Value *count) {
-    const Operator *combiner = &fold->combiner;
-    Kernel *k = combiner->k;
-    Builder *b = k->b;
-    int ways = fold->layout.run, parts = combiner->neutral.count;
-    Values totals = {0}, next = {0};
-    for (int i = 0; i < ways; i++) totals = values_join(k->arena, totals, combiner->neutral);
-    Value *turns = over(b, count, number(b, ways)), *done = scaled(b, turns, ways);
-    Value *first = plus(b, start, scaled(b, open_for(b, turns, &totals), ways));
-    Values *elements = fetch(fold, layout_positions(b, fold->layout, first, number(b, 0), number(b, 1)));
-    for (int i = 0; i < ways; i++)
-        next = values_join(k->arena, next, combine(combiner, values_slice(totals, i * parts, parts), elements[i]));
-    totals = close_for(b, next);
-
-    Values total = values_slice(totals, 0, parts);
-    for (int i = 1; i < ways; i++) total = combine(combiner, total, values_slice(totals, i * parts, parts));
-    return walk(
-        k,
-        &(Walk){plus(b, start, done), minus(b, count, done), number(b, 0), number(b, 1), {1, 1}, absorb, (void *)fold},
-        total);
-}
-
 static Values absorb_point(Kernel *k, void *context, Values indices, Values total) {
     const Fold *fold = context;
     return combine(&fold->combiner, total, element_evaluate(k, fold->op->regions[0], indices, fold->combiner.neutral));
@@ -148,22 +122,35 @@ static bool has_floats(Values values) {
     return false;
 }
 
-// LLVM vectorises a loop over integers by itself, but may not reorder floats.
+static Values absorb_vector(Kernel *k, void *context, Value *position, Value *inside, Values total) {
+    const Fold *fold = context;
+    Builder *b = k->b;
+    build_open_if(b, inside);
+    build_next(b, *fetch(fold, VALUES(position)));
+    Values run = warp_reduce(&fold->combiner, build_close(b, fold->combiner.neutral), number(b, k->threads));
+    return combine(&fold->combiner, total, shuffle(b, SHUFFLE_FROM, run, number(b, 0)));
+}
+
+// Where the order is free, each lane keeps a total of its own to the end.
+static Values fold_in_lanes(Fold *fold, Value *start, Value *end) {
+    Kernel *k = fold->combiner.k;
+    Builder *b = k->b;
+    Sweep sweep = sweep_for(k, fold->op);
+    if (!fold->commutes) return lanes_each_vector(k, sweep, start, end, fold->combiner.neutral, absorb_vector, fold);
+    Values own = lanes_each_point(k, sweep, rewrite_values(&k->r, op_space(fold->op)), start, end,
+                                  fold->combiner.neutral, absorb_point, fold);
+    return shuffle(b, SHUFFLE_FROM, warp_reduce(&fold->combiner, own, number(b, k->threads)), number(b, 0));
+}
+
 static Values fold_alone(const Fold *fold, Value *start, Value *count) {
     Kernel *k = fold->combiner.k;
     Builder *b = k->b;
     Fold plain = *fold;
-    bool is_by_position = fold->partials.count || reads_by_position(k, fold->op);
-    if (!is_by_position)
-        return thread_each_point(k, rewrite_values(&k->r, op_space(fold->op)), start, plus(b, start, count),
-                                 fold->combiner.neutral, absorb_point, &plain);
-    int ways = fold->partials.count ? 1 : elements_that_fit(fold->op->regions[0]) / fold->combiner.neutral.count;
-    if (warp_width(k) == 1 && fold->commutes && has_floats(fold->combiner.neutral) && ways >= 4 &&
-        op_size(fold->op) < 40) {
-        plain.layout = (Layout){ways >= CPU_ACCUMULATORS ? CPU_ACCUMULATORS : 4, 1};
-        return fold_in_vectors(&plain, start, count);
-    }
-    return fold_strided(fold, start, count, number(b, 0), number(b, 1));
+    if (!fold->partials.count && lanes_go_to(k, fold->op)) return fold_in_lanes(&plain, start, plus(b, start, count));
+    if (fold->partials.count || reads_by_position(k, fold->op))
+        return fold_strided(fold, start, count, number(b, 0), number(b, 1));
+    return thread_each_point(k, rewrite_values(&k->r, op_space(fold->op)), start, plus(b, start, count),
+                             fold->combiner.neutral, absorb_point, &plain);
 }
 
 Values fold_in_block(const Fold *fold, Value *start, Value *count) {
@@ -185,14 +172,52 @@ Values fold_in_block(const Fold *fold, Value *start, Value *count) {
 }
 
 // A long running sum of floats stops growing, so floats are summed in pieces.
-Values reduce_in_sequence(Kernel *k, const Op *reduce) {
+Values fold_in_pieces(const Fold *fold, Value *start, Value *count) {
+    Kernel *k = fold->combiner.k;
     Builder *b = k->b;
+    int length = FLOAT_PIECE * (lanes_go_to(k, fold->op) ? 4 : 1);
+    if (!has_floats(fold->combiner.neutral) || sizes_constant_product(op_space(fold->op), length) >= 0)
+        return fold_alone(fold, start, count);
+    Values total = fold->combiner.neutral;
+    Value *piece = number(b, length), *done = times(b, open_for(b, over_rounded_up(b, count, piece), &total), piece);
+    Values part = fold_alone(fold, plus(b, start, done), least(b, piece, minus(b, count, done)));
+    return close_for(b, combine(&fold->combiner, total, part));
+}
+
+Values reduce_in_sequence(Kernel *k, const Op *reduce) {
     Fold fold = fold_of(k, reduce, layout_in_sequence(k, reduce));
-    Value *count = product_of(b, rewrite_values(&k->r, op_space(reduce))), *piece = number(b, FLOAT_PIECE);
-    if (!has_floats(fold.combiner.neutral) || sizes_constant_product(op_space(reduce), FLOAT_PIECE) >= 0)
-        return fold_alone(&fold, number(b, 0), count);
-    Values total = fold.combiner.neutral;
-    Value *start = times(b, open_for(b, over_rounded_up(b, count, piece), &total), piece);
-    return close_for(b,
-                     combine(&fold.combiner, total, fold_alone(&fold, start, least(b, piece, minus(b, count, start)))));
+    return fold_in_pieces(&fold, number(k->b, 0), product_of(k->b, rewrite_values(&k->r, op_space(reduce))));
+}
+
+// ---- Across blocks ----
+
+Values partials_allocate(Host *host, const Op *reduce, Value *blocks) {
+    Values partials = {0};
+    LIST_EACH (result, reduce->results)
+        LIST_PUSH(
+            host->arena, partials,
+            value_noted(host_allocate(host, value_scalar(result), VALUES(blocks)), "a partial result for each block"));
+    return partials;
+}
+
+void fold_into_partials(const Fold *fold, Value *start, Value *count, Values partials) {
+    Kernel *k = fold->combiner.k;
+    Values total = fold_in_block(fold, start, count);
+    when(k->b, is(k->b, k->thread, 0));
+    store_all(k->b, partials, k->block, total);
+    end_when(k->b);
+}
+
+void partials_finish(Host *host, const Op *reduce, Values partials, Value *blocks) {
+    Builder *b = host->b;
+    int threads = host->target->block_threads;
+    Value *is_needed = build_convert(b, I64, below(b, number(b, 1), blocks));
+    Kernel *k = kernel_open(
+        host, reduce,
+        (Launch){"finish", "one block folds the partial results", is_needed, threads, .cooperates = threads > 1});
+    Fold fold = fold_of(k, reduce, (Layout){1, 1});
+    fold.partials = partials;
+    fold_into_partials(&fold, number(b, 0), blocks, partials);
+    kernel_close(k);
+    LIST_EACH (result, reduce->results) host_adopt_cell(host, result, partials.items[result->place]);
 }

@@ -57,13 +57,15 @@ Kernel *kernel_open(Host *host, const Op *source, Launch launch) {
         .must_go_on = launch.cooperates,
         .places = {sparse_create(arena)},
         .destinations = {sparse_create(arena)},
+        .has_free_lanes = target_is_cpu(host->target) && launch.threads > 1,
     };
+    bool is_cpu = target_is_cpu(host->target);
+    k->slots = is_cpu ? least(k->b, k->blocks, host_processors(host)) : scaled(k->b, k->blocks, k->threads);
     k->op = build_begin(k->b, (OpParts){OP_KERNEL, VALUES(launch.blocks), .detail = k->info});
     build_region(k->b, k->op);
     k->thread = launch.threads > 1 ? build_number(k->b, OP_THREAD) : number(k->b, 0);
     k->block = build_number(k->b, OP_BLOCK);
-    k->slot = kernel_global_thread(k);
-    k->slots = scaled(k->b, k->blocks, k->threads);
+    k->slot = is_cpu ? build_number(k->b, OP_WORKER) : kernel_global_thread(k);
     if (source) kernel_admit(k, source);
     return k;
 }
@@ -208,21 +210,27 @@ static Value *may_be_reached(Kernel *k) {
     return may;
 }
 
-// On a GPU the threads' arrays are interleaved, so that a warp in step reads neighbours.
+// The arrays of threads that run in step are interleaved, so that they read neighbours. On a CPU those are a core's
+// lanes, once an op has taken them.
 Place place_new(Kernel *k, Scalar scalar, Values old_shape) {
     Builder *b = k->b;
-    int count = local_count(scalar, old_shape);
-    if (count >= 0) return place_of_buffer(b, build_room(b, OP_LOCAL, (Type){scalar, FORM_LOCAL}, count ? count : 1));
+    bool is_cpu = target_is_cpu(k->host->target);
+    int count = local_count(scalar, old_shape), lanes = is_cpu && !k->has_free_lanes ? k->threads : 1;
+    Value *lane = lanes > 1 ? k->thread : number(b, 0);
+    if (count >= 0)
+        return (Place){build_room(b, OP_LOCAL, (Type){scalar, FORM_LOCAL}, (count ? count : 1) * lanes), lane,
+                       number(b, lanes)};
 
     Value *slots = build_select(b, may_be_reached(k), k->slots, number(b, 0));
     Region *inside = b->region;
     b->region = k->op->parent;
     Values sizes = room_for(k->host, old_shape);
+    if (lanes > 1) LIST_PUSH(k->arena, sizes, number(b, lanes));
     Value *buffer = value_noted(host_temporary(k->host, scalar, values_join(k->arena, VALUES(slots), sizes)),
                                 "scratch, with a part for each thread");
     b->region = inside;
-    if (k->threads > 1) return (Place){buffer, k->slot, k->slots};
-    return (Place){buffer, times(b, k->slot, product_of(b, sizes)), number(b, 1)};
+    if (!is_cpu && k->threads > 1) return (Place){buffer, k->slot, k->slots};
+    return (Place){buffer, plus(b, times(b, k->slot, product_of(b, sizes)), lane), number(b, lanes)};
 }
 
 typedef struct {

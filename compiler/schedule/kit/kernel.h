@@ -9,6 +9,7 @@
 typedef struct {
     Value *pointer, *offset, *stride;
     Ordering ordering; // of its accesses
+    Value *streams;    // whether stores should go past the caches, or NULL
 } Place;
 typedef SPARSE(Place *) Places;
 
@@ -27,7 +28,9 @@ typedef struct {
     Value *value;
 } Offset;
 
-typedef struct {
+typedef struct Kernel Kernel;
+
+struct Kernel {
     Host *host;
     Builder *b;
     Arena *arena;
@@ -43,7 +46,11 @@ typedef struct {
     Values supplied;     // old results whose ops are skipped, as an element's arguments end with their images
     Value *slot, *slots; // which of how many threads with scratch memory this is; by default, of all
     LIST(Offset) offsets;
-} Kernel;
+
+    bool has_free_lanes;                        // see lanes.h
+    Value *(*read)(Kernel *k, const Op *index); // may be NULL, and gives NULL for an array that has a place
+    void *reader;
+};
 
 // Enters a new kernel, in which all that `source` uses is at hand. `source` may be NULL.
 Kernel *kernel_open(Host *host, const Op *source, Launch launch);
@@ -93,12 +100,23 @@ bool thread_makes_in_place(const Op *root, const Value *array);
 
 // One line of a `scan`: the points that `indices` gives with any index on the scan's axis.
 void thread_scan_line(Kernel *k, const Op *scan, Values indices, const Place *results);
+// Runs the last region of a `scan` at one point, and writes its items.
+void thread_write_prefix(Kernel *k, const Op *scan, Values indices, Values prefix, const Place *results);
+void thread_copy(Kernel *k, Place to, Place from, Value *count);
 void thread_sort(Kernel *k, const Op *sort, const Place *results);
 
 // Visits the points from `first` to `end`, in row-major order, with a plain loop along the last axis.
 typedef Values (*PointVisitor)(Kernel *k, void *context, Values indices, Values carried);
 Values thread_each_point(Kernel *k, Values space, Value *first, Value *end, Values carried, PointVisitor visit,
                          void *context);
+
+// A visitor that runs `thread_map_point`, and its context.
+typedef struct {
+    const Op *op;
+    const Place *results;
+} Writing;
+
+Values thread_write_point(Kernel *k, void *writing, Values indices, Values carried);
 
 // ---- elements.c: several elements at once ----
 

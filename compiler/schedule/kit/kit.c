@@ -4,7 +4,7 @@
 
 enum { WRITTEN_OUT_WEIGHT = 48 }; // of an operator, past which the steps across a warp are a loop
 
-int warp_width(const Kernel *k) { return k->host->target->lanes; }
+int warp_width(const Kernel *k) { return target_is_cpu(k->host->target) ? k->threads : k->host->target->lanes; }
 
 Value *lane_number(Kernel *k) { return modulo(k->b, k->thread, number(k->b, warp_width(k))); }
 

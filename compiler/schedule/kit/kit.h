@@ -60,8 +60,14 @@ Fold fold_of(Kernel *k, const Op *reduce, Layout layout);
 Values fold_share(const Fold *fold, Value *count, Value *lane, Value *lanes);
 // The total of `count` elements from `start`, in the block's first thread.
 Values fold_in_block(const Fold *fold, Value *start, Value *count);
-// The total of all elements of `reduce`, by this thread alone.
+// The same by this thread alone; and of all elements of `reduce`.
+Values fold_in_pieces(const Fold *fold, Value *start, Value *count);
 Values reduce_in_sequence(Kernel *k, const Op *reduce);
+
+// A total for each block, which one more launch folds into the first. That is then the result's cell.
+Values partials_allocate(Host *host, const Op *reduce, Value *blocks);
+void fold_into_partials(const Fold *fold, Value *start, Value *count, Values partials);
+void partials_finish(Host *host, const Op *reduce, Values partials, Value *blocks);
 
 // ---- look_back.c ----
 

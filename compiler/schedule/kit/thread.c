@@ -3,7 +3,7 @@
 //
 // Each array has a place that is known when the kernel is built. An update keeps its array's place, a loop keeps the
 // places of its first values and copies back into them, and `own` has made sure that nobody sees that.
-#include "schedule/kit/kit.h"
+#include "schedule/kit/lanes.h"
 
 #include "analysis/work.h"
 #include "passes/passes.h"
@@ -46,33 +46,33 @@ static Value *load_at(Kernel *k, Place place, Value *position) {
     return load_as(k->b, place.ordering, place.pointer, plus(k->b, place.offset, times(k->b, position, place.stride)));
 }
 
-static void copy_elements(Kernel *k, Place to, Place from, Value *count) {
+static Values copy_element(Kernel *k, void *context, Values position, Values carried) {
+    const Place *places = context;
+    store_at(k, places[0], position.items[0], load_at(k, places[1], position.items[0]));
+    return carried;
+}
+
+void thread_copy(Kernel *k, Place to, Place from, Value *count) {
     if (same_place(to, from)) return;
-    Value *position = open_for(k->b, count, NULL);
-    allow_unrolling(k->b);
-    store_at(k, to, position, load_at(k, from, position));
-    close_for(k->b, NO_VALUES);
+    Place places[] = {to, from};
+    if (k->has_free_lanes)
+        lanes_along_row(k, (Sweep){0}, (Row){NO_VALUES, number(k->b, 0), count}, NO_VALUES, copy_element, places);
+    else
+        thread_each_point(k, VALUES(count), number(k->b, 0), count, NO_VALUES, copy_element, places);
 }
 
 static void copy_array(Kernel *k, Place to, const Value *array) {
-    copy_elements(k, to, place_of(k, array), product_of(k->b, shape_of(k, array)));
+    thread_copy(k, to, place_of(k, array), product_of(k->b, shape_of(k, array)));
 }
 
 Values thread_each_point(Kernel *k, Values space, Value *first, Value *end, Values carried, PointVisitor visit,
                          void *context) {
     Builder *b = k->b;
-    Values outer = {0};
-    if (space.count > 1) {
-        Value *width = space.items[space.count - 1], *first_row = over(b, first, width);
-        Value *row = plus(b, first_row, open_for(b, minus(b, over_rounded_up(b, end, width), first_row), &carried));
-        outer = indices_at(b, values_slice(space, 0, space.count - 1), row);
-        first = most(b, minus(b, first, times(b, row, width)), number(b, 0));
-        end = least(b, minus(b, end, times(b, row, width)), width);
-    }
+    Values outer = open_rows(b, space, &first, &end, &carried);
     Value *index = plus(b, first, open_for(b, minus(b, end, first), &carried));
     allow_unrolling(b);
     carried = close_for(b, visit(k, context, values_join(k->arena, outer, VALUES(index)), carried));
-    return space.count > 1 ? close_for(b, carried) : carried;
+    return close_rows(b, space, carried);
 }
 
 static Values open_loops(Kernel *k, Values space) {
@@ -93,6 +93,11 @@ static Place place_of_element(Kernel *k, const Value *array, Values old_indices)
 }
 
 static void lower_index(Kernel *k, const Op *op) {
+    Value *supplied = k->read ? k->read(k, op) : NULL;
+    if (supplied) {
+        rewrite_bind(&k->r, op_result(op), supplied);
+        return;
+    }
     Place at = place_of_element(k, op_operand(op, 0), values_from(op->operands, 1));
     rewrite_bind(&k->r, op_result(op), load_as(k->b, at.ordering, at.pointer, at.offset));
 }
@@ -104,10 +109,21 @@ static void lower_update(Kernel *k, const Op *op) {
     SPARSE_AT(k->places, op_result(op)->id) = SPARSE_AT(k->places, array->id);
 }
 
+static void write_scalar(Kernel *k, Place to, Value *value) {
+    bool may_stream = to.streams && !k->has_free_lanes && k->threads > 1;
+    if (may_stream) {
+        when(k->b, to.streams);
+        store_as(k->b, ORDER_STREAMING, to.pointer, to.offset, value);
+        otherwise(k->b);
+    }
+    store_as(k->b, to.ordering, to.pointer, to.offset, value);
+    if (may_stream) end_when(k->b);
+}
+
 void thread_write_item(Kernel *k, Place to, const Value *item) {
     const Op *pack = value_op(item, OP_PACK);
     if (!value_is_array(item)) {
-        store_as(k->b, to.ordering, to.pointer, to.offset, rewrite_value(&k->r, item));
+        write_scalar(k, to, rewrite_value(&k->r, item));
     } else if (pack && !SPARSE_AT(k->places, item->id)) {
         for (int i = 0; i < pack->operands.count; i++)
             thread_write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));
@@ -165,11 +181,34 @@ void thread_map_point(Kernel *k, const Op *map, Values indices, const Place *res
     for (int i = 0; i < map->results.count; i++) thread_write_item(k, items[i], map->regions[0]->yields.items[i]);
 }
 
+Values thread_write_point(Kernel *k, void *context, Values indices, Values carried) {
+    const Writing *writing = context;
+    thread_map_point(k, writing->op, indices, writing->results);
+    return carried;
+}
+
 static void lower_map(Kernel *k, const Op *op) {
     Place *results = make_results(k, op);
-    Values indices = open_loops(k, rewrite_values(&k->r, op_space(op)));
-    thread_map_point(k, op, indices, results);
-    close_loops(k, indices.count);
+    Values space = rewrite_values(&k->r, op_space(op));
+    if (lanes_go_to(k, op)) {
+        lanes_each_point(k, sweep_for(k, op), space, number(k->b, 0), product_of(k->b, space), NO_VALUES,
+                         thread_write_point, &(Writing){op, results});
+        return;
+    }
+    thread_map_point(k, op, open_loops(k, space), results);
+    close_loops(k, space.count);
+}
+
+void thread_write_prefix(Kernel *k, const Op *scan, Values indices, Values prefix, const Place *results) {
+    Values items = element_evaluate(k, scan->regions[2], values_join(k->arena, indices, prefix), NO_VALUES);
+    for (int i = 0; i < items.count; i++)
+        write_scalar(k, place_within(k, results[i], rewrite_values(&k->r, op_space(scan)), indices), items.items[i]);
+}
+
+static Values write_prefix(Kernel *k, void *context, Values indices, Values prefix) {
+    const Writing *writing = context;
+    thread_write_prefix(k, writing->op, indices, prefix, writing->results);
+    return NO_VALUES;
 }
 
 typedef struct {
@@ -190,11 +229,7 @@ static Values scan_positions(Kernel *k, void *context, Values positions, Values 
     Values *elements = elements_evaluate(k, op->regions[0], arguments, positions.count, combiner.neutral);
     for (int i = 0; i < positions.count; i++) {
         total = combine(&combiner, total, elements[i]);
-        Values items = element_evaluate(k, op->regions[2], values_join(k->arena, arguments[i], total), NO_VALUES);
-        for (int j = 0; j < items.count; j++) {
-            Place at = place_within(k, line->results[j], rewrite_values(&k->r, op_space(op)), arguments[i]);
-            store(k->b, at.pointer, at.offset, items.items[j]);
-        }
+        thread_write_prefix(k, op, arguments[i], total, line->results);
     }
     return total;
 }
@@ -202,6 +237,11 @@ static Values scan_positions(Kernel *k, void *context, Values positions, Values 
 void thread_scan_line(Kernel *k, const Op *scan, Values indices, const Place *results) {
     Builder *b = k->b;
     Value *length = rewrite_value(&k->r, op_operand(scan, (int)scan->attribute));
+    if ((int)scan->attribute == indices.count - 1 && lanes_go_to(k, scan)) {
+        Row row = {values_slice(indices, 0, indices.count - 1), number(b, 0), length};
+        lanes_scan(k, scan, row, operator_of(k, scan).neutral, write_prefix, &(Writing){scan, results});
+        return;
+    }
     Walk along = {number(b, 0),
                   length,
                   number(b, 0),
@@ -302,8 +342,7 @@ static void carry_arrays(Kernel *k, Values carried, Values next) {
     }
     for (int i = 0; i < carried.count; i++)
         if (value_is_array(carried.items[i]))
-            copy_elements(k, place_of(k, carried.items[i]), sources[i],
-                          product_of(k->b, shape_of(k, carried.items[i])));
+            thread_copy(k, place_of(k, carried.items[i]), sources[i], product_of(k->b, shape_of(k, carried.items[i])));
 }
 
 static void lower_loop(Kernel *k, const Op *op) {

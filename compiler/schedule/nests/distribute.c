@@ -6,7 +6,7 @@
 //                                 else            { map %m { reduce %n } }
 //
 // The maps that it makes may be nests again, so it runs several times. `--force` names a form to take.
-#include "schedule/nests/fission.h"
+#include "schedule/nests/distribute.h"
 
 #include "analysis/work.h"
 #include "schedule/kit/arithmetic.h"
@@ -25,25 +25,7 @@ enum {
 static const double most_stored_bytes = 0x1p31; // for the phases of all rows, where threads could do with less
 static const double most_stored_for_tiles = 0x1p33;
 
-typedef struct {
-    const PassOptions *options;
-    const Target *target;
-    Integers *integers;
-} Distributor;
-
-// One map, while its forms are being built.
-typedef struct {
-    Rewriter *r;
-    const Distributor *distributor;
-    const Op *map;
-    Rows rows;
-    Value *count, *length, *threads; // rows; the longest phase whose size the host knows; threads on the device
-    Cut cut;                         // for a tiled form
-} Nest;
-
-typedef Values (*Way)(const Nest *nest);
-
-static Values choose(const Nest *nest, Value *condition, Way yes, Way no) {
+Values nest_choose(const Nest *nest, Value *condition, Way yes, Way no) {
     Builder *b = nest->r->b;
     if (value_is_constant(condition)) return (value_equals(condition, true) ? yes : no)(nest);
     Type *types = ARENA_ARRAY(b->function->arena, Type, nest->map->results.count);
@@ -53,11 +35,11 @@ static Values choose(const Nest *nest, Value *condition, Way yes, Way no) {
     return build_close_as(b, no(nest), types);
 }
 
-static Value *unless_forced(const Nest *nest, Value *natural, const char *yes, const char *no) {
+Value *nest_unless_forced(const Nest *nest, Value *natural, const char *yes, const char *no) {
     return choose_form(nest->r->b, nest->distributor->options, natural, yes, no);
 }
 
-static Values by_threads(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_THREAD); }
+Values nest_by_threads(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_THREAD); }
 
 static Values by_teams(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_TEAM); }
 
@@ -71,9 +53,9 @@ static Values in_parts(const Nest *nest) {
     return fission_split(nest->r, nest->map, &nest->rows, cut);
 }
 
-static Values by_phases(const Nest *nest) { return fission_separate(nest->r, nest->map, &nest->rows); }
+Values nest_by_phases(const Nest *nest) { return fission_separate(nest->r, nest->map, &nest->rows); }
 
-static Values in_sequence(const Nest *nest) { return fission_serialise(nest->r, nest->map); }
+Values nest_in_sequence(const Nest *nest) { return fission_serialise(nest->r, nest->map); }
 
 // ---- Maps that suit teams ----
 
@@ -92,25 +74,25 @@ static Values resident_medium(const Nest *nest) { return fission_keep(nest->r, n
 static Values resident_long(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_LONG); }
 
 static Values resident_past_short(const Nest *nest) {
-    return choose(nest, fits_in(nest, ROWS_MEDIUM), resident_medium, resident_long);
+    return nest_choose(nest, fits_in(nest, ROWS_MEDIUM), resident_medium, resident_long);
 }
 
 static Values resident(const Nest *nest) {
-    return choose(nest, fits_in(nest, ROWS_SHORT), resident_short, resident_past_short);
+    return nest_choose(nest, fits_in(nest, ROWS_SHORT), resident_short, resident_past_short);
 }
 
 static Values for_teams(const Nest *nest) {
     Builder *b = nest->r->b;
     const Rows *rows = &nest->rows;
-    if (rows->is_ragged && !rows->reads_rows) return by_threads(nest);
+    if (rows->is_ragged && !rows->reads_rows) return nest_by_threads(nest);
     if (rows->is_ragged) {
         Value *are_many = below(b, over(b, nest->threads, number(b, nest->distributor->target->lanes)), nest->count);
-        return choose(nest, unless_forced(nest, are_many, "narrow-teams", "whole"), by_few_lanes, by_teams);
+        return nest_choose(nest, nest_unless_forced(nest, are_many, "narrow-teams", "whole"), by_few_lanes, by_teams);
     }
     if (rows->can_reside)
-        return choose(nest,
-                      both(b, fits_in(nest, ROWS_LONG), unless_forced(nest, build_bool(b, true), "whole", "parts")),
-                      resident, in_parts);
+        return nest_choose(
+            nest, both(b, fits_in(nest, ROWS_LONG), nest_unless_forced(nest, build_bool(b, true), "whole", "parts")),
+            resident, in_parts);
     bool reduces = false;
     LIST_EACH (phase, rows->phases) reduces |= phase->opcode == OP_REDUCE;
     if (!reduces) return by_teams(nest);
@@ -118,28 +100,28 @@ static Values for_teams(const Nest *nest) {
     int team = rows->reads_rows ? nest->distributor->target->block_threads : 1;
     Value *are_few = below(b, nest->count, over(b, nest->threads, number(b, 2 * team)));
     Value *are_long = below(b, number(b, rows->reads_rows ? LONG_ROW : 4 * SHORT_ROW), nest->length);
-    return choose(nest, unless_forced(nest, both(b, are_few, are_long), "parts", "whole"), in_parts,
-                  rows->reads_rows ? by_teams : by_threads);
+    return nest_choose(nest, nest_unless_forced(nest, both(b, are_few, are_long), "parts", "whole"), in_parts,
+                       rows->reads_rows ? by_teams : nest_by_threads);
 }
 
 // ---- Maps whose reads can be reused ----
 
-static Value *count_of(const Nest *nest, Values indices) {
+Value *nest_count_of(const Nest *nest, Values indices) {
     Value *count = number(nest->r->b, 1);
     LIST_EACH (index, indices) count = times(nest->r->b, count, rewrite_value(nest->r, index_size(index)));
     return count;
 }
 
-static Values tiled_whole(const Nest *nest) {
+Values nest_tiled_whole(const Nest *nest) {
     return fission_keep(nest->r, nest->map, nest->cut.form == ROWS_PAIRS ? ROWS_PAIRS : ROWS_TILED);
 }
 
 static Values tiled_in_parts(const Nest *nest) { return fission_split(nest->r, nest->map, &nest->rows, nest->cut); }
 
-static Values tiled(const Nest *nest) {
+Values nest_tiled(const Nest *nest) {
     Builder *b = nest->r->b;
-    return choose(nest, unless_forced(nest, below(b, number(b, 1), nest->cut.parts), "parts", "whole"), tiled_in_parts,
-                  tiled_whole);
+    return nest_choose(nest, nest_unless_forced(nest, below(b, number(b, 1), nest->cut.parts), "parts", "whole"),
+                       tiled_in_parts, nest_tiled_whole);
 }
 
 // Parts give more blocks where there are too few, and keep a long sum of floats from stalling.
@@ -154,7 +136,7 @@ static Cut cut_for_tiles(const Nest *nest, Value *blocks, int blocks_each, RowFo
 static Values for_contraction(Nest *nest, const Contraction *contraction) {
     enum { SMALL_TILE = 32 * 64 };
     Builder *b = nest->r->b;
-    Value *rows = count_of(nest, contraction->rows), *columns = count_of(nest, contraction->columns);
+    Value *rows = nest_count_of(nest, contraction->rows), *columns = nest_count_of(nest, contraction->columns);
     nest->cut = cut_for_tiles(nest, over_rounded_up(b, nest->count, number(b, SMALL_TILE)), 1, ROWS_TILED_PARTS);
     Value *is_wide = at_most(b, number(b, THINNEST), least(b, rows, columns));
     if (tensor_suits(nest->distributor->target, nest->distributor->options, contraction))
@@ -164,8 +146,8 @@ static Values for_contraction(Nest *nest, const Contraction *contraction) {
                        either(b, below(b, nest->length, number(b, LONG_ROW)),
                               below(b, scaled(b, build_processors(b), 16), nest->count)));
     value_noted(is_wide, "the rows and the columns are both many enough for tiles");
-    return choose(nest, unless_forced(nest, is_wide, "tiles", "thin"), contraction->across ? tiled_whole : tiled,
-                  for_teams);
+    return nest_choose(nest, nest_unless_forced(nest, is_wide, "tiles", "thin"),
+                       contraction->across ? nest_tiled_whole : nest_tiled, for_teams);
 }
 
 static Values for_pairs(Nest *nest, const Pairs *pairs) {
@@ -176,7 +158,7 @@ static Values for_pairs(Nest *nest, const Pairs *pairs) {
     Value *is_wide = both(b, at_most(b, tile, scaled(b, width, 4)),
                           at_most(b, number(b, pairs->windows.count ? 4 : THINNEST), nest->length));
     value_noted(is_wide, "the map and the reduction are both long enough for tiles");
-    return choose(nest, unless_forced(nest, is_wide, "tiles", "thin"), tiled, for_teams);
+    return nest_choose(nest, nest_unless_forced(nest, is_wide, "tiles", "thin"), nest_tiled, for_teams);
 }
 
 static Values for_tiles_or_teams(Nest *nest) {
@@ -202,8 +184,7 @@ static bool shares_a_read(const Nest *nest, const Op *reduce, const Value *index
     return false;
 }
 
-// Whether a phase is a contraction once the rows are an axis of it. A thread for each row is then far slower.
-static bool rows_share_operands(const Nest *nest) {
+bool nest_shares_operands(const Nest *nest) {
     Values indices = nest->map->regions[0]->parameters;
     LIST_EACH (phase, nest->rows.phases) {
         if (phase->opcode != OP_MAP) continue;
@@ -213,7 +194,7 @@ static bool rows_share_operands(const Nest *nest) {
     return false;
 }
 
-static Value *is_worth_separating(const Nest *nest) {
+Value *nest_is_worth_separating(const Nest *nest) {
     Builder *b = nest->r->b;
     Value *bytes = build_float(b, F64, 0);
     LIST_EACH (phase, nest->rows.phases) {
@@ -224,7 +205,7 @@ static Value *is_worth_separating(const Nest *nest) {
             bytes = plus(b, bytes, scaled(b, elements, scalar_bytes(value_scalar(result))));
         }
     }
-    double limit = rows_share_operands(nest) ? most_stored_for_tiles : most_stored_bytes;
+    double limit = nest_shares_operands(nest) ? most_stored_for_tiles : most_stored_bytes;
     Value *is_affordable =
         either(b, at_most(b, bytes, build_float(b, F64, limit)), below(b, nest->count, build_processors(b)));
     return both(b, below(b, number(b, SHORT_ROW), nest->length), is_affordable);
@@ -245,19 +226,21 @@ static Values distribute_map(Nest *nest) {
     nest->count = product_of(b, rewrite_values(nest->r, op_space(nest->map)));
     nest->threads = scaled(b, build_processors(b), nest->distributor->target->processor_threads);
     nest->length = number(b, 0);
-    if (op_size(nest->map) > MOST_WEIGHT) return by_threads(nest);
-    if (rows->suits_teams) {
+    if (op_size(nest->map) > MOST_WEIGHT) return nest_by_threads(nest);
+    if (rows->suits_teams)
         LIST_EACH (phase, rows->phases) measure_phase(phase, nest);
-        return for_tiles_or_teams(nest);
-    }
-    op_any(nest->map, measure_phase, nest);
+    else
+        op_any(nest->map, measure_phase, nest);
+    if (target_is_cpu(nest->distributor->target)) return distribute_for_cpu(nest);
+    if (rows->suits_teams) return for_tiles_or_teams(nest);
     if (fission_can_separate(nest->map, rows))
-        return choose(nest, unless_forced(nest, is_worth_separating(nest), "phases", "whole"), by_phases, by_threads);
+        return nest_choose(nest, nest_unless_forced(nest, nest_is_worth_separating(nest), "phases", "whole"),
+                           nest_by_phases, nest_by_threads);
     if (value_is_constant(nest->length) && !form_is_forced(nest->distributor->options, "sequence") &&
         constant_integer(value_constant(nest->length)) < LONG_ROW)
-        return by_threads(nest);
+        return nest_by_threads(nest);
     Value *are_few = at_most(b, most(b, nest->count, number(b, 4)), over(b, nest->length, number(b, ROWS_OF_LAUNCHES)));
-    return choose(nest, unless_forced(nest, are_few, "sequence", "whole"), in_sequence, by_threads);
+    return nest_choose(nest, nest_unless_forced(nest, are_few, "sequence", "whole"), nest_in_sequence, nest_by_threads);
 }
 
 // Only a `map` can be distributed, so another op's elements get one if they are parallel work.
@@ -300,7 +283,7 @@ static bool visit(Rewriter *r, const Op *op) {
 }
 
 Function *pass_distribute(const Function *function, const PassOptions *options, const Target *target) {
-    bool applies = target->lanes > 1 && !form_is_forced(options, "general");
+    bool applies = !form_is_forced(options, "general");
     return rewrite_function(function, applies ? visit : NULL,
                             &(Distributor){options, target, integers_create(function)});
 }

@@ -15,9 +15,10 @@ typedef enum {
     ROWS_SHORT,       // a team that keeps the row in registers across its phases, with more of them for longer rows
     ROWS_MEDIUM,
     ROWS_LONG,
+    ROWS_COLUMNS, // on a CPU: a reduction down the columns
 } RowForm;
 
-// For the last three forms.
+// For the three forms that keep a row in registers.
 typedef struct {
     int threads, each;
     int longest; // row that it is used for

@@ -222,8 +222,7 @@ static const Tiling **try_loops(const Function *function, Overlay *overlay, cons
 }
 
 Function *pass_overlay(const Function *function, const PassOptions *options, const Target *target) {
-    if (target->lanes == 1 || !region_any(function->body, is_candidate, NULL))
-        return rewrite_function(function, NULL, NULL);
+    if (!region_any(function->body, is_candidate, NULL)) return rewrite_function(function, NULL, NULL);
     Overlay overlay = {options, integers_create(function)};
     overlay.tilings = try_loops(function, &overlay, target);
     return rewrite_function(function, visit, &overlay);

@@ -182,6 +182,10 @@ const char *stencil_plan(const Stencil *stencil, const PassOptions *options, con
     if (options->no_tile) return "of `--no-tile`";
     if (form_is_forced(options, "general")) return "of `--force general`";
     if (stencil->obstacle) return stencil->obstacle;
+    if (target_is_cpu(target)) {
+        *tiling = (Tiling){stencil, stencil->space.count};
+        return cpu_stencil_plan(tiling, form_is_forced(options, "tiles"));
+    }
     Arena *arena = stencil->function->arena;
     ByteRanges ranges = stencil_byte_ranges(stencil);
     *tiling = (Tiling){

@@ -14,12 +14,15 @@ static const char *least_sizes(Arena *arena, const Tiling *tiling) {
     const char *sizes = "";
     for (int axis = 0; axis < tiling->rank; axis++)
         sizes = arena_format(arena, "%s%s%d", sizes, axis ? " x " : "", least_size(tiling, axis));
-    return sizes;
+    return tiling->least_cells ? arena_format(arena, "%s or %lld cells in all", sizes, (long long)tiling->least_cells)
+                               : sizes;
 }
 
 Value *stencil_applies(Builder *b, const Tiling *tiling, Values space, Value *count) {
     Arena *arena = b->function->arena;
     Value *applies = at_most(b, number(b, FEWEST_STEPS + tiling->peels), count);
+    if (tiling->least_cells)
+        applies = both(b, applies, at_most(b, number(b, tiling->least_cells), product_of(b, space)));
     for (int axis = 0; axis < tiling->rank; axis++)
         applies = both(b, applies, at_most(b, number(b, least_size(tiling, axis)), space.items[axis]));
     return value_noted(applies, arena_format(arena, "there are %d steps or more, and no sizes below %s",
@@ -41,7 +44,7 @@ static const char *find_obstacle(const Host *host, const Stencil *stencil, Tilin
 StencilLoop stencil_begin(Host *host, const Op *loop, Value *count) {
     Builder *b = host->b;
     StencilLoop untiled = {NULL, count, count};
-    const Stencil *stencil = host->target->lanes > 1 ? stencil_study(host->old_integers, host->r.from, loop) : NULL;
+    const Stencil *stencil = stencil_study(host->old_integers, host->r.from, loop);
     if (!stencil) return untiled;
 
     Tiling *tiling = ARENA_NEW(host->arena, Tiling);
@@ -96,7 +99,7 @@ Values stencil_finish(Host *host, StencilLoop loop, Values carried) {
     LIST_EACH (field, from)
         LIST_PUSH(host->arena, to,
                   value_noted(host_allocate(host, value_scalar(field), space), "stored because a loop carries it"));
-    stencil_launch(host, loop.tiling, steps, from, to);
+    (target_is_cpu(host->target) ? cpu_stencil_launch : stencil_launch)(host, loop.tiling, steps, from, to);
     host_release(host, from);
 
     Values next = values_join(host->arena, carried, NO_VALUES);

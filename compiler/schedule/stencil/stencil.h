@@ -28,12 +28,13 @@ typedef struct {
     const Stencil *stencil;
     int rank;
     PatchAxis axes[MAX_RANK];
-    int threads, words; // of a block and of a brick
-    int pack;           // cells in a word
-    int depth;          // steps in a pass
-    int weight;         // about how many instructions a word takes in a step
-    bool peels;         // the first step runs alone, and leaves cells small enough to pack
-    bool alternates;    // between two sets of seams, which saves a barrier
+    int threads, words;  // of a block and of a brick
+    int pack;            // cells in a word
+    int depth;           // steps in a pass
+    int weight;          // about how many instructions a word takes in a step
+    bool peels;          // the first step runs alone, and leaves cells small enough to pack
+    bool alternates;     // between two sets of seams, which saves a barrier
+    int64_t least_cells; // of the fields, for passes to pay
 } Tiling;
 
 // ---- stencil.c: the host's part ----
@@ -81,6 +82,11 @@ typedef struct {
 
 // From the fields' buffers `from` into `to`.
 void stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, Values to);
+
+// ---- cpu/stencil.c: a CPU's own plan and kernel, which take only `stride` and `halo` from a PatchAxis ----
+
+const char *cpu_stencil_plan(Tiling *tiling, bool is_forced);
+void cpu_stencil_launch(Host *host, const Tiling *tiling, Steps steps, Values from, Values to);
 
 // ---- step.c ----
 

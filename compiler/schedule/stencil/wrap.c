@@ -31,6 +31,11 @@ bool thread_wrap_index(Kernel *k, const Op *op) {
                 !is_beside(k, op_operand(op, 0), index, divisor, &distance))
                 continue;
             Value *size = rewrite_value(&k->r, divisor);
+            Value *beside = shifted(b, rewrite_value(&k->r, index), distance);
+            if (integers_prove_within(k->host->new_integers, beside, size, point_at_cursor(b))) {
+                rewrite_bind(&k->r, op_result(op), beside);
+                return true;
+            }
             Value *sum = plus(b, rewrite_value(&k->r, index), build_binary(b, OP_REMAINDER, number(b, distance), size));
             rewrite_bind(&k->r, op_result(op), build_select(b, below(b, sum, size), sum, minus(b, sum, size)));
             return true;
