@@ -142,7 +142,7 @@ static void emit_op(Emitter *e, const Op *op) {
     case OP_THREAD: define_number(e, op, e->entry->backend->thread(e)); break;
     case OP_BLOCK: define_number(e, op, e->entry->backend->block(e)); break;
     case OP_WORKER: define_number(e, op, e->entry->backend->worker(e)); break;
-    case OP_COMPRESS: register_define(e, op_result(op), operand_of(e, op, 1)); break; // all lanes agree
+    case OP_COMPRESS: compiler_bug(e->position, "`compress` needs lanes");
     case OP_BALLOT: define_number(e, op, e->entry->backend->ballot(e, operand_of(e, op, 0))); break;
     case OP_SHARED:
     case OP_LOCAL: emit_room(e, op); break;

@@ -64,7 +64,8 @@ static const char *choose_name(Emitter *e, int line) {
 // ---- Parameters ----
 
 static bool writes_through(const Op *op, void *pointer) {
-    bool writes = op->opcode == OP_STORE || op->opcode == OP_ATOMIC || op->opcode == OP_COMPARE_SWAP;
+    bool writes =
+        op->opcode == OP_STORE || op->opcode == OP_COMPRESS || op->opcode == OP_ATOMIC || op->opcode == OP_COMPARE_SWAP;
     return writes && op_operand(op, 0) == pointer;
 }
 

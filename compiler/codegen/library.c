@@ -118,8 +118,7 @@ static bool link_runtime_stand_in(Arena *arena, const Machine *machine, Bytes *l
 }
 
 bool codegen_library(Arena *arena, const Target *target, const LibraryJob *job, Bytes *library) {
-    (void)target;
-    Machine machine = machine_for_host(LLVMCodeGenLevelLess, NULL);
+    Machine machine = machine_for_host(target->host, LLVMCodeGenLevelLess, NULL);
     Bytes inputs[2] = {compile_functions(arena, &machine, job)};
     bool linked = link_runtime_stand_in(arena, &machine, &inputs[1]) &&
                   link_library(arena, job->soname, inputs, COUNT_OF(inputs), library);

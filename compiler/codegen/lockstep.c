@@ -186,7 +186,7 @@ static bool lanes_differ(const Emitter *e, const Op *op) {
     if (op_has(op, TRAIT_PURE)) return divergence_of(e, op_result(op)).varies;
     LIST_EACH (operand, op->operands)
         if (!divergence_is_none(divergence_of(e, operand))) return true;
-    return op->opcode == OP_BALLOT;
+    return op->opcode == OP_BALLOT || op->opcode == OP_COMPRESS;
 }
 
 bool lockstep_emit(Emitter *e, const Op *op) {

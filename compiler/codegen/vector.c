@@ -89,6 +89,11 @@ void emit_vector_load(Emitter *e, const Op *op) {
     register_define(e, op_result(op), scalar == BOOL ? LLVMBuildIsNotNull(e->llvm, loaded, "") : loaded);
 }
 
+static LLVMValueRef value_to_store(Emitter *e, const Access *access, const Op *op) {
+    LLVMValueRef x = vector_of(e, op_operand(op, 2));
+    return access->scalar == BOOL ? emit_resize(e, x, LLVMVectorType(memory_type(e, BOOL), access->lanes)) : x;
+}
+
 static void store_plainly(Emitter *e, const Access *access, LLVMValueRef address, LLVMValueRef x) {
     LLVMSetAlignment(LLVMBuildStore(e->llvm, x, address), scalar_bytes(access->scalar));
 }
@@ -113,8 +118,7 @@ static void store_streaming(Emitter *e, const Access *access, LLVMValueRef addre
 
 void emit_vector_store(Emitter *e, const Op *op) {
     Access access = access_of(e, value_scalar(op_operand(op, 0)), operand_of(e, op, 0), op_operand(op, 1));
-    LLVMValueRef x = vector_of(e, op_operand(op, 2));
-    if (access.scalar == BOOL) x = emit_resize(e, x, LLVMVectorType(memory_type(e, BOOL), access.lanes));
+    LLVMValueRef x = value_to_store(e, &access, op);
     if (access.divergence.varies || access.divergence.step != 1) {
         emit_masked_access(e, &access, "llvm.masked.scatter", lane_addresses(e, &access, access.start, access.offset),
                            x);
@@ -156,12 +160,51 @@ void emit_vector_shuffle(Emitter *e, const Op *op) {
                         : LLVMBuildShuffleVector(e->llvm, x, x, LLVMConstVector(picks, lanes), ""));
 }
 
-// LLVM packs no vector of single bits.
+// ---- Packing the lanes that vote ----
+
+enum { TABLE_LANES = 8 };
+
+// For each set of votes, the numbers of its lanes, a byte each.
+static const Table *table_of_voters(Arena *arena) {
+    uint64_t *bits = ARENA_ARRAY(arena, uint64_t, 1 << TABLE_LANES);
+    for (int votes = 0; votes < 1 << TABLE_LANES; votes++)
+        for (int lane = TABLE_LANES - 1; lane >= 0; lane--)
+            if (votes >> lane & 1) bits[votes] = bits[votes] << 8 | (uint64_t)lane;
+    return arena_copy(arena, &(Table){bits, 1 << TABLE_LANES}, sizeof(Table));
+}
+
+// LLVM makes one permutation of this.
+static LLVMValueRef pack_by_table(Emitter *e, LLVMValueRef table, LLVMValueRef x, LLVMValueRef votes) {
+    unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(x));
+    LLVMValueRef row = LLVMBuildGEP2(e->llvm, e->i64, table, &votes, 1, "");
+    LLVMValueRef voters = LLVMBuildLoad2(e->llvm, LLVMVectorType(memory_type(e, U8), lanes), row, ""), packed = x;
+    LLVMTypeRef number = LLVMIntTypeInContext(
+        e->unit->context, LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(e->unit->module), LLVMTypeOf(x)) / lanes);
+    voters = LLVMBuildZExtOrBitCast(e->llvm, voters, LLVMVectorType(number, lanes), "");
+    for (unsigned i = 0; i < lanes; i++) {
+        LLVMValueRef lane = constant_i32(e, i), voter = LLVMBuildExtractElement(e->llvm, voters, lane, "");
+        packed = LLVMBuildInsertElement(e->llvm, packed, LLVMBuildExtractElement(e->llvm, x, voter, ""), lane, "");
+    }
+    return packed;
+}
+
+// A register at a time. An instruction that packs takes elements of 4 or 8 bytes.
 void emit_compress(Emitter *e, const Op *op) {
-    LLVMValueRef x = vector_of(e, op_operand(op, 1)), votes = vector_of(e, op_operand(op, 0));
-    LLVMTypeRef own = LLVMTypeOf(x);
-    LLVMTypeRef moved = LLVMVectorType(memory_type(e, value_scalar(op_result(op))), e->kernel->lockstep->lanes);
-    x = emit_intrinsic(e, "llvm.experimental.vector.compress",
-                       REGISTERS(LLVMBuildZExtOrBitCast(e->llvm, x, moved, ""), votes, LLVMGetUndef(moved)));
-    register_define(e, op_result(op), LLVMBuildTruncOrBitCast(e->llvm, x, own, ""));
+    const Processor *processor = e->entry->target->host;
+    Access access = access_of(e, value_scalar(op_operand(op, 0)), operand_of(e, op, 0), op_operand(op, 1));
+    LLVMValueRef x = value_to_store(e, &access, op), votes = running_lanes(e, vector_of(e, op_operand(op, 3)));
+    LLVMValueRef address = advance(e, &access, access.start, operand_of(e, op, 1));
+    int bytes = scalar_bytes(access.scalar), lanes = processor->vector_bytes / bytes;
+    LLVMValueRef table = processor->packs_lanes && bytes >= 4 ? NULL : table_address(e, table_of_voters(e->arena), U64);
+    if (table && lanes > TABLE_LANES) lanes = TABLE_LANES;
+    if (lanes > access.lanes) lanes = access.lanes;
+    for (int first = 0; first < access.lanes; first += lanes) {
+        LLVMValueRef part = pick_lanes(e, x, lanes, first, 1), own = pick_lanes(e, votes, lanes, first, 1);
+        LLVMValueRef bits = LLVMBuildBitCast(e->llvm, own, LLVMIntTypeInContext(e->unit->context, lanes), "");
+        bits = emit_resize(e, bits, e->i64);
+        store_plainly(e, &access, address,
+                      table ? pack_by_table(e, table, part, bits)
+                            : emit_intrinsic(e, "llvm.experimental.vector.compress", REGISTERS(part, own, part)));
+        address = advance(e, &access, address, emit_intrinsic(e, "llvm.ctpop", REGISTERS(bits)));
+    }
 }

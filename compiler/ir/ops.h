@@ -184,7 +184,8 @@
 //   fence()                                       acquires and releases, across the device
 //   shuffle(value, amount) => value               any scalar type; the attribute is a ShuffleKind
 //   ballot(vote) => lanes                         u32, or u64 where a warp has more than 32 lanes
-//   compress(vote, value) => value                on a CPU: in lane n, the value of the nth lane that voted
+//   compress(pointer, offset, value, vote)        on a CPU: stores the values of the lanes that vote side by side, and
+//                                                 anything behind them, up to an element for each lane
 //   attempt(fallback..) { -> values.. } => values..
 //       A check that fails inside records its failure, and the op then gives the fallback. Outside any `attempt`, the
 //       thread ends instead. That is how barriers and shuffles, which never stand inside one, still complete.
@@ -204,7 +205,7 @@
     X(WARP_BARRIER, "warp_barrier", 0, ANY, MEMORY | ON_DEVICE | EFFECT)                                               \
     X(SHUFFLE, "shuffle", 2, ANY, MEMORY | ON_DEVICE)                                                                  \
     X(BALLOT, "ballot", 1, ANY, MEMORY | ON_DEVICE)                                                                    \
-    X(COMPRESS, "compress", 2, ANY, MEMORY | ON_DEVICE)                                                                \
+    X(COMPRESS, "compress", 4, ANY, MEMORY | ON_DEVICE | EFFECT)                                                       \
     TENSOR_OPS(X)                                                                                                      \
     X(ATTEMPT, "attempt", -1, ANY, MEMORY | ON_DEVICE)
 

@@ -245,9 +245,10 @@ const char *op_type_fault(const Op *op) {
                    : "it needs a value and an i64";
     case OP_BALLOT: return is(op_operand(op, 0), BOOL) ? result_fault(op, FORM_SCALAR) : "the vote is no bool";
     case OP_COMPRESS:
-        return is(op_operand(op, 0), BOOL) && alike(op->results, VALUES(op_operand(op, 1)))
+        return value_is_pointer(op_operand(op, 0)) && is(op_operand(op, 1), I64) &&
+                       is(op_operand(op, 2), value_scalar(op_operand(op, 0))) && is(op_operand(op, 3), BOOL)
                    ? NULL
-                   : "it needs a vote and a value";
+                   : "it needs a pointer, an offset, a value and a vote";
     case OP_ATTEMPT:
         return op->region_count == 1 && alike(op->results, op->operands) && alike(op->results, op->regions[0]->yields)
                    ? NULL

@@ -153,7 +153,7 @@ static void close_pane(const Writer *w) { fputs("</div></section>\n", w->stream)
 
 void page_print(const Page *page, FILE *stream) {
     Writer w = {page, page->arena, stream, assembly_read(page)};
-    LIST_EACH (entry, page->entries) LIST_PUSH(w.arena, w.outlines, explain_outline(entry));
+    LIST_EACH (entry, page->entries) LIST_PUSH(w.arena, w.outlines, explain_outline(entry, page->target));
     w.listed_in = ARENA_ARRAY(w.arena, int *, page->sources.count);
     for (int file = 0; file < page->sources.count; file++)
         w.listed_in[file] = ARENA_ARRAY(w.arena, int, page->sources.items[file]->line_starts.count + 1);

@@ -79,7 +79,7 @@ static const char *simulated_card(const char *name) {
 
 static const Processor processors[] = {
     {"x86-64-v3", "x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16},
-    {"x86-64-v4", "x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32},
+    {"x86-64-v4", "x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, true},
     {"aarch64", "aarch64-unknown-linux-gnu", "generic", 16, 32},
 };
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;           // as `--target` spells it, and as a module names what it needs
     const char *triple, *model; // LLVM's
     int vector_bytes, vector_registers;
+    bool packs_lanes; // one instruction moves chosen lanes to the front
 } Processor;
 
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     Phraser phraser;
     Uses uses;
     const Position *entry; // which is the position of what is done for the results
+    const char *unit;      // what a block is made of
     LIST(const KernelInfo *) kernels;
 } Explainer;
 
@@ -204,9 +205,12 @@ static void flatten(Arena *arena, Outline *flat, Lines lines, int depth) {
     }
 }
 
-Outline explain_outline(const Function *function) {
-    Explainer e = {
-        function->arena, {function->arena, function->position->span.source}, uses_find(function), function->position};
+Outline explain_outline(const Function *function, const Target *target) {
+    Explainer e = {function->arena,
+                   {function->arena, function->position->span.source},
+                   uses_find(function),
+                   function->position,
+                   target_is_cpu(target) ? "lane" : "thread"};
     Outline flat = {0};
     flatten(e.arena, &flat, outline(&e, function->body), 0);
     return flat;
@@ -215,6 +219,6 @@ Outline explain_outline(const Function *function) {
 void explain_function(const Function *function, const PassOptions *options, const Target *target) {
     const char *name = phrase_text(&(Phraser){function->arena}, function->name);
     fprintf(options->explanation, "entry %s, for %s\n", name, target->name);
-    Outline lines = explain_outline(function);
+    Outline lines = explain_outline(function, target);
     LIST_EACH (line, lines) fprintf(options->explanation, "%*s%s\n", 2 + 2 * line.depth, "", line.text);
 }

@@ -15,6 +15,6 @@ typedef struct {
 typedef LIST(OutlineLine) Outline;
 
 // The account of a scheduled function.
-Outline explain_outline(const Function *function);
+Outline explain_outline(const Function *function, const Target *target);
 // Writes it to `options->explanation`.
 void explain_function(const Function *function, const PassOptions *options, const Target *target);

@@ -202,11 +202,13 @@ Value *appender_count(Kernel *k, const Appender *appender) { return load(k->b, a
 void append_if(Kernel *k, const Appender *appender, Value *condition, Values item) {
     Builder *b = k->b;
     Value *count = appender_count(k, appender);
-    Values packed = {0};
-    LIST_EACH (value, item)
-        LIST_PUSH(k->arena, packed,
-                  build_op(b, (OpParts){OP_COMPRESS, VALUES(condition, value), &value->type, 1}).items[0]);
-    store_all(b, appender->arrays, plus(b, plus(b, appender->start, count), k->thread), packed);
+    Value *offset = plus(b, appender->start, count);
+    for (int i = 0; i < item.count; i++) {
+        if (k->threads > 1)
+            build_op(b, (OpParts){OP_COMPRESS, VALUES(appender->arrays.items[i], offset, item.items[i], condition)});
+        else
+            store(b, appender->arrays.items[i], offset, item.items[i]);
+    }
     Value *kept = build_convert(b, I64, build_unary(b, OP_POPCOUNT, ballot(k, condition)));
     store(b, appender->count, number(b, 0), plus(b, count, kept));
 }
