@@ -104,7 +104,7 @@ static Bytes compile_functions(Arena *arena, const Machine *machine, const Libra
     LLVMSetInitializer(l.file, contents);
     LLVMSetGlobalConstant(l.file, true);
     LLVMSetLinkage(l.file, LLVMPrivateLinkage);
-    for (int i = 0; i < job->module->entry_count; i++) define_function(&l, job, i);
+    for (int i = 0; i < job->module->entry_count - job->module->part_count; i++) define_function(&l, job, i);
     return library_finish(&l);
 }
 

@@ -20,6 +20,7 @@ static const char help[] =
     "  --explain            say how the program became kernels; writes a module only with -o\n"
     "  --unchecked          drop bounds checks\n"
     "  --no-fuse, --no-tile leave out an optimisation, to compare results and timings\n"
+    "  --no-split           leave out the code that runs an entry in pieces, which halves the time to compile\n"
     "  --tests              compile the file's test blocks instead of its entries\n"
     "  --dependencies FILE  list the sources that were read or looked for, with their hashes\n"
     "  --depfile FILE       list the sources as a rule, for make and ninja\n"
@@ -61,6 +62,7 @@ typedef enum {
     FLAG_UNCHECKED,
     FLAG_NO_FUSE,
     FLAG_NO_TILE,
+    FLAG_NO_SPLIT,
     FLAG_TESTS,
     FLAG_DEPENDENCIES,
     FLAG_DEPFILE,
@@ -79,6 +81,7 @@ static const struct option long_flags[] = {
     {"unchecked", no_argument, NULL, FLAG_UNCHECKED},
     {"no-fuse", no_argument, NULL, FLAG_NO_FUSE},
     {"no-tile", no_argument, NULL, FLAG_NO_TILE},
+    {"no-split", no_argument, NULL, FLAG_NO_SPLIT},
     {"tests", no_argument, NULL, FLAG_TESTS},
     {"dependencies", required_argument, NULL, FLAG_DEPENDENCIES},
     {"depfile", required_argument, NULL, FLAG_DEPFILE},
@@ -188,6 +191,7 @@ static Status take_flag(Parser *parser, Flag flag, const char *value, const char
     case FLAG_UNCHECKED: passes->unchecked = true; break;
     case FLAG_NO_FUSE: passes->no_fuse = true; break;
     case FLAG_NO_TILE: passes->no_tile = true; break;
+    case FLAG_NO_SPLIT: options->no_split = true; break;
     case FLAG_TESTS: options->check.with_tests = true; break;
     case FLAG_FORCE: return force_form(parser, value);
     case FLAG_TIME_PASSES: options->pipeline.time_passes = true; break;

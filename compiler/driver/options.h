@@ -28,7 +28,7 @@ typedef struct {
     Emit emit;
     LIST(Target) targets;      // at least one, and for a GPU's own code exactly one
     LIST(const char *) passes; // if any, they take the place of the pipeline
-    bool input_is_ir, explain;
+    bool input_is_ir, explain, no_split;
     CheckOptions check;
     Pipeline pipeline;
 } Options;

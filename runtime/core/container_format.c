@@ -23,12 +23,56 @@ static const Field value_fields[] = {
 };
 static const Schema value_schema = {sizeof(ValueDescriptor), value_fields};
 
+static const Field cell_fields[] = {FIELD("cell", NUMBER, CellDescriptor, cell), {0}};
+static const Schema cell_schema = {sizeof(CellDescriptor), cell_fields};
+#define CELLS(key, Type, member) LIST(key, cell_schema, Type, member.items, member.count)
+
+static const Field window_fields[] = {
+    FIELD("cell", NUMBER, WindowDescriptor, cell),
+    FIELD("axis", NUMBER, WindowDescriptor, axis),
+    FIELD("wraps", FLAG, WindowDescriptor, wraps),
+    {0},
+};
+static const Schema window_schema = {sizeof(WindowDescriptor), window_fields};
+
+static const Field output_fields[] = {
+    FIELD("cell", NUMBER, OutputDescriptor, cell),
+    FIELD("join", NUMBER, OutputDescriptor, join),
+    FIELD("axis", NUMBER, OutputDescriptor, axis),
+    {0},
+};
+static const Schema output_schema = {sizeof(OutputDescriptor), output_fields};
+
+static const Field step_fields[] = {
+    FIELD("kind", NUMBER, StepDescriptor, kind),
+    FIELD("part", NUMBER, StepDescriptor, part),
+    FIELD("reach", NUMBER, StepDescriptor, reach),
+    FIELD("combine", NUMBER, StepDescriptor, combine),
+    FIELD("size", NUMBER, StepDescriptor, size),
+    FIELD("target", NUMBER, StepDescriptor, target),
+    FIELD("on", FLAG, StepDescriptor, on),
+    CELLS("inputs", StepDescriptor, inputs),
+    CELLS("reach_inputs", StepDescriptor, reach_inputs),
+    CELLS("combine_inputs", StepDescriptor, combine_inputs),
+    LIST("windows", window_schema, StepDescriptor, windows, window_count),
+    LIST("outputs", output_schema, StepDescriptor, outputs, output_count),
+    CELLS("expired", StepDescriptor, expired),
+    FIELD("obstacle", OPTIONAL_TEXT, StepDescriptor, obstacle),
+    {0},
+};
+static const Schema step_schema = {sizeof(StepDescriptor), step_fields};
+
 static const Field entry_fields[] = {
     FIELD("name", TEXT, EntryDescriptor, name),
     FIELD("doc", OPTIONAL_TEXT, EntryDescriptor, doc),
     FIELD("is_test", FLAG, EntryDescriptor, is_test),
     LIST("parameters", value_schema, EntryDescriptor, parameters, parameter_count),
     LIST("results", value_schema, EntryDescriptor, results, result_count),
+    FIELD("split_size", OPTIONAL_TEXT, EntryDescriptor, plan.size),
+    FIELD("obstacle", OPTIONAL_TEXT, EntryDescriptor, plan.obstacle),
+    FIELD("cell_count", NUMBER, EntryDescriptor, plan.cell_count),
+    LIST("steps", step_schema, EntryDescriptor, plan.steps, plan.step_count),
+    CELLS("result_cells", EntryDescriptor, plan.results),
     {0},
 };
 static const Schema entry_schema = {sizeof(EntryDescriptor), entry_fields};
@@ -87,6 +131,7 @@ static const Schema target_schema = {sizeof(TargetDescriptor), target_fields};
 static const Field module_fields[] = {
     FIELD("compiler", TEXT, ModuleDescriptor, compiler),
     LIST("entries", entry_schema, ModuleDescriptor, entries, entry_count),
+    FIELD("part_count", NUMBER, ModuleDescriptor, part_count),
     LIST("targets", target_schema, ModuleDescriptor, targets, target_count),
     {0},
 };

@@ -147,6 +147,7 @@ static gpk_error *check_code(const Reader *reader, const CodeDescriptor *code) {
 }
 
 static gpk_error *check_module(const Reader *reader, const ModuleDescriptor *module) {
+    if (module->part_count > module->entry_count) return malformed(reader, "part_count");
     for (int i = 0; i < module->entry_count; i++) TRY(check_entry(reader, &module->entries[i]));
     for (int i = 0; i < module->target_count; i++)
         for (int j = 0; j < module->entry_count; j++) TRY(check_code(reader, &module->targets[i].codes[j]));

@@ -1,6 +1,7 @@
 // What a module holds, as plain data: `gpkc` fills it and writes it, and the runtime reads it back.
 #pragma once
 #include "core/abi.h"
+#include "core/plan.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -59,6 +60,7 @@ typedef struct {
     bool is_test;
     ValueDescriptor *parameters, *results;
     int parameter_count, result_count;
+    PlanDescriptor plan;
 } EntryDescriptor;
 
 // One entry, compiled for one target.
@@ -81,6 +83,7 @@ typedef struct {
     EntryDescriptor *entries;
     TargetDescriptor *targets;
     int entry_count, target_count;
+    int part_count; // of the entries, the last ones, which users do not see
 } ModuleDescriptor;
 
 // The bytes of a `.gpkm` file, from malloc. `data` is NULL if memory ran out.

@@ -158,7 +158,10 @@ const ModuleDescriptor *module_descriptor(const gpk_module *module) { return &mo
 const char *module_name(const gpk_module *module) { return module->name; }
 const char *gpk_module_compiler(const gpk_module *module) { return module->container.module.compiler; }
 int gpk_module_target_count(const gpk_module *module) { return module->container.module.target_count; }
-int gpk_module_entry_count(const gpk_module *module) { return module->container.module.entry_count; }
+
+int gpk_module_entry_count(const gpk_module *module) {
+    return module->container.module.entry_count - module->container.module.part_count;
+}
 
 const void *gpk_module_bytes(const gpk_module *module, size_t *size) {
     *size = module->size;
