@@ -114,7 +114,7 @@ static bool is_better_as_a_map(const Value *array) {
     LIST_EACH (size, value_shape(array))
         if (size->op == op) return false;
     if (!value_is_array(array) || op->opcode == OP_MAP || sizes_are_small(value_shape(array))) return false;
-    return op->opcode == OP_PACK ? value_is_array(op_operand(op, 0)) || array_is_table(array) : true;
+    return op->opcode != OP_PACK || array_is_table(array) || !array_is_made_of_scalars(array);
 }
 
 static bool is_stored_by_a_map(const Fuser *fuser, const Value *array) {

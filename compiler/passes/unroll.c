@@ -1,19 +1,33 @@
 // Turns small arrays of constant size into scalars, so that a `[3]f32` never touches memory. Ops over such arrays
 // are written out, loops and branches carry their elements one by one, and what remains of the array is a `pack`,
 // into which the builder folds every constant index.
+// analysis/registers.h says what is small.
 //
 //     %v = map 2 { |%i| yield multiply %i, %k };  index %v, 1   =>   %k
+#include "analysis/registers.h"
 #include "analysis/stencil.h"
 #include "analysis/work.h"
 #include "ir/rewrite.h"
 #include "passes/passes.h"
 
+#include <limits.h>
+
 enum {
     ALWAYS_WORTH_IT = 256, // the size up to which any constant loop is written out
-    MOST_FOR_ONE = 4096,   // and a loop over small arrays
     WIDEST_WINDOW = 128,   // cells, of a stencil under a loop
     MOST_FOR_ALL = 100000, // ids in the function, after which nothing grows any more
 };
+
+typedef struct {
+    Integers *integers;  // of the old function
+    Allowance allowance; // at the cursor
+} Unroller;
+
+static Allowance allowance(const Rewriter *r) { return ((const Unroller *)r->context)->allowance; }
+
+static bool is_small(const Rewriter *r, Values shape) {
+    return sizes_constant_product(shape, allowance(r).scalars) > 0;
+}
 
 static Values indices_at(Builder *b, Values shape, int64_t position) {
     Values indices = {ARENA_ARRAY(b->function->arena, Value *, shape.count), shape.count};
@@ -25,7 +39,7 @@ static Values indices_at(Builder *b, Values shape, int64_t position) {
     return indices;
 }
 
-static int count_of(Values shape) { return (int)sizes_constant_product(shape, SMALL_ARRAY); }
+static int count_of(Values shape) { return (int)sizes_constant_product(shape, INT_MAX); }
 
 // Appends the elements of `array`, taken to have this shape, in row-major order.
 static void explode(Builder *b, Value *array, Values shape, Values *elements) {
@@ -43,23 +57,9 @@ static Value *implode(Builder *b, Values elements, Values shape) {
     return build_pack(b, items);
 }
 
-static Values turns_of(const Op *op) { return op->opcode == OP_FOR ? values_slice(op->operands, 0, 1) : op_space(op); }
-
-// The size of one turn, with the constant loops in it written out.
-static int64_t turn_size(const Op *op) {
-    int64_t size = op_weight(op);
-    for (int i = 0; i < op->region_count; i++) {
-        EACH_OP (inner, op->regions[i]) {
-            int turns = op_has(inner, TRAIT_REPEATS) && inner->opcode != OP_LOOP ? count_of(turns_of(inner)) : 1;
-            int64_t each = turn_size(inner);
-            size += turns > 0 && turns * each <= MOST_FOR_ONE ? turns * each : each;
-        }
-    }
-    return size;
-}
-
-static bool fits(const Rewriter *r, const Op *op, int turns, int limit) {
-    return turns > 0 && (turns == 1 || (turns * turn_size(op) <= limit && r->b->function->id_count < MOST_FOR_ALL));
+static bool fits(const Rewriter *r, const Op *op, int64_t turns, int limit) {
+    if (turns <= 1) return turns == 1;
+    return turns * allowance_turn_size(allowance(r), op) <= limit && r->b->function->id_count < MOST_FOR_ALL;
 }
 
 static bool is_in_parallel_op(const Rewriter *r) { return region_outermost(r->b->region, TRAIT_PARALLEL); }
@@ -72,8 +72,8 @@ static bool would_lose_threads(const Rewriter *r, const Op *op) {
 static bool unroll_map(Rewriter *r, const Op *op) {
     Values space = rewrite_values(r, op_space(op));
     LIST_EACH (result, op->results)
-        if (!sizes_are_small(rewrite_values(r, value_shape(result)))) return false;
-    if (!fits(r, op, count_of(space), MOST_FOR_ONE) || would_lose_threads(r, op)) return false;
+        if (!is_small(r, rewrite_values(r, value_shape(result)))) return false;
+    if (!fits(r, op, count_of(space), allowance(r).code) || would_lose_threads(r, op)) return false;
 
     Values *elements = ARENA_ARRAY(r->from->arena, Values, op->results.count);
     for (int turn = 0; turn < count_of(space); turn++) {
@@ -95,8 +95,13 @@ static Values combine(Rewriter *r, const Op *op, Values left, Values right) {
 static bool unroll_fold(Rewriter *r, const Op *op) {
     Values space = rewrite_values(r, op_space(op)), total = NO_VALUES;
     bool scans = op->opcode == OP_SCAN;
-    int turns = (int)sizes_constant_product(space, stencil_is_window(r->from->arena, op) ? WIDEST_WINDOW : SMALL_ARRAY);
-    if ((scans && space.count > 1) || !fits(r, op, turns, MOST_FOR_ONE) || would_lose_threads(r, op)) return false;
+    int most = stencil_is_window(r->from->arena, op) ? WIDEST_WINDOW : allowance(r).scalars;
+    int turns = (int)sizes_constant_product(space, most);
+    if (turns == 0 && !scans) {
+        rewrite_bind_all(r, op->results, rewrite_values(r, op_neutral(op)));
+        return true;
+    }
+    if ((scans && space.count > 1) || !fits(r, op, turns, allowance(r).code) || would_lose_threads(r, op)) return false;
 
     Values *elements = ARENA_ARRAY(r->from->arena, Values, op->results.count);
     for (int turn = 0; turn < turns; turn++) {
@@ -112,21 +117,24 @@ static bool unroll_fold(Rewriter *r, const Op *op) {
     return true;
 }
 
-static bool reads_a_small_array(const Op *op, void *context) {
-    (void)context;
-    return (op->opcode == OP_INDEX || op->opcode == OP_UPDATE) && sizes_are_small(value_shape(op_operand(op, 0)));
+static bool reads_a_small_array(const Op *op, void *r) {
+    return (op->opcode == OP_INDEX || op->opcode == OP_UPDATE) && is_small(r, value_shape(op_operand(op, 0)));
 }
 
-static bool is_wide(const Op *op, void *context) {
-    (void)context;
-    return op_has(op, TRAIT_PARALLEL) && !sizes_are_small(op_space(op));
+static bool is_wide(const Rewriter *r, const Op *op) {
+    const Unroller *unroller = r->context;
+    return allowance_is_exceeded(unroller->allowance, unroller->integers, op);
 }
 
 static bool unroll_for(Rewriter *r, const Op *op) {
     Values operands = rewrite_values(r, op->operands);
-    int turns = count_of(values_slice(operands, 0, 1));
-    if (!value_equals(op->regions[0]->yields.items[0], true) || op_any(op, is_wide, NULL)) return false;
-    if (!fits(r, op, turns, op_any(op, reads_a_small_array, NULL) ? MOST_FOR_ONE : ALWAYS_WORTH_IT)) return false;
+    int turns = (int)sizes_constant_product(values_slice(operands, 0, 1), SMALL_ARRAY);
+    if (turns == 0) {
+        rewrite_bind_all(r, op->results, values_from(operands, 1));
+        return true;
+    }
+    if (turns < 0 || !value_equals(op->regions[0]->yields.items[0], true) || is_wide(r, op)) return false;
+    if (!fits(r, op, turns, op_any(op, reads_a_small_array, r) ? allowance(r).code : ALWAYS_WORTH_IT)) return false;
     for (int turn = 0; turn < turns; turn++) {
         operands.items[0] = build_size(r->b, turn);
         operands = rewrite_inline(r, op->regions[0], operands);
@@ -150,7 +158,7 @@ static Value *replace_element(Builder *b, Value *array, Value *active, Values pl
 }
 
 static bool lives_in_registers(const Rewriter *r, const Value *array) {
-    return sizes_are_small(value_shape(array)) && (is_in_parallel_op(r) || value_op(array, OP_PACK));
+    return is_small(r, value_shape(array)) && (is_in_parallel_op(r) || value_op(array, OP_PACK));
 }
 
 static bool unroll_update(Rewriter *r, const Op *op) {
@@ -166,8 +174,10 @@ static bool unroll_scatter(Rewriter *r, const Op *op) {
     Values space = rewrite_values(r, op_space(op)), arrays = rewrite_values(r, op_destinations(op));
     LIST_EACH (array, arrays)
         if (!lives_in_registers(r, array)) return false;
-    if (op->region_count > 1 || !fits(r, op, count_of(space), MOST_FOR_ONE) || would_lose_threads(r, op)) return false;
-    for (int turn = 0; turn < count_of(space); turn++) {
+    int turns = (int)sizes_constant_product(space, allowance(r).scalars);
+    if (op->region_count > 1 || (turns && !fits(r, op, turns, allowance(r).code)) || would_lose_threads(r, op))
+        return false;
+    for (int turn = 0; turn < turns; turn++) {
         Values yields = rewrite_inline(r, op->regions[0], indices_at(r->b, space, turn));
         Values values = values_from(yields, yields.count - arrays.count);
         for (int i = 0; i < arrays.count; i++)
@@ -180,7 +190,7 @@ static bool unroll_scatter(Rewriter *r, const Op *op) {
 
 // ---- Small arrays that a loop or a branch passes on ----
 
-static bool is_split(const Value *value) { return value_is_array(value) && sizes_are_small(value_shape(value)); }
+static bool is_split(const Rewriter *r, const Value *value) { return value_is_array(value) && is_small(r, value_shape(value)); }
 
 // The images of `old`, with those that line up with a split one of `like` as their elements. The lists end together.
 static Values split_uses(Rewriter *r, Values old, Values like) {
@@ -188,7 +198,7 @@ static Values split_uses(Rewriter *r, Values old, Values like) {
     for (int i = 0, j = like.count - old.count; i < old.count; i++, j++) {
         Value *image = rewrite_value(r, old.items[i]);
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `j` stays below the count
-        if (j >= 0 && is_split(like.items[j]))
+        if (j >= 0 && is_split(r, like.items[j]))
             explode(r->b, image, rewrite_values(r, value_shape(like.items[j])), &split);
         else
             LIST_PUSH(r->from->arena, split, image);
@@ -199,19 +209,19 @@ static Values split_uses(Rewriter *r, Values old, Values like) {
 // Makes the parameters of the open region, or else the results of `op`.
 static void split_definitions(Rewriter *r, Values old, Op *op) {
     LIST_EACH (value, old) {
-        for (int i = 0; i < (is_split(value) ? count_of(value_shape(value)) : 1); i++) {
-            Type type = is_split(value) ? type_scalar(value_scalar(value)) : value->type;
+        for (int i = 0; i < (is_split(r, value) ? count_of(value_shape(value)) : 1); i++) {
+            Type type = is_split(r, value) ? type_scalar(value_scalar(value)) : value->type;
             SPARSE_AT(r->images, value->id) = op ? build_result(r->b, op, type) : build_parameter(r->b, type);
         }
     }
     LIST_EACH (value, old)
-        if (!is_split(value)) SPARSE_AT(r->images, value->id)->type = rewrite_type(r, value->type);
+        if (!is_split(r, value)) SPARSE_AT(r->images, value->id)->type = rewrite_type(r, value->type);
 }
 
 static void bind_split(Rewriter *r, Values old, Values split) {
     LIST_EACH (value, old) {
-        int count = is_split(value) ? count_of(value_shape(value)) : 1;
-        Values shape = is_split(value) ? rewrite_values(r, value_shape(value)) : NO_VALUES;
+        int count = is_split(r, value) ? count_of(value_shape(value)) : 1;
+        Values shape = is_split(r, value) ? rewrite_values(r, value_shape(value)) : NO_VALUES;
         rewrite_bind(r, value, implode(r->b, values_slice(split, 0, count), shape));
         split = values_from(split, count);
     }
@@ -219,8 +229,8 @@ static void bind_split(Rewriter *r, Values old, Values split) {
 
 static bool split_carried(Rewriter *r, const Op *op) {
     bool any = false;
-    LIST_EACH (result, op->results) any |= is_split(result);
-    if (!any || (!is_in_parallel_op(r) && op_any(op, is_wide, NULL))) return false;
+    LIST_EACH (result, op->results) any |= is_split(r, result);
+    if (!any || (!is_in_parallel_op(r) && is_wide(r, op))) return false;
 
     Values operands = split_uses(r, op->operands, op->opcode == OP_IF ? NO_VALUES : op->results);
     Op *copy = build_begin(r->b, (OpParts){op->opcode, operands});
@@ -236,7 +246,16 @@ static bool split_carried(Rewriter *r, const Op *op) {
     return true;
 }
 
-static bool visit(Rewriter *r, const Op *op) {
+// Written-out indices decide many branches, whose other side would only use up the allowance.
+static bool take_branch(Rewriter *r, const Op *op) {
+    Value *condition = rewrite_value(r, op_operand(op, 0));
+    if (!value_is_constant(condition)) return false;
+    rewrite_bind_all(r, op->results, rewrite_inline(r, op->regions[value_equals(condition, false)], NO_VALUES));
+    return true;
+}
+
+static bool unroll(Rewriter *r, const Op *op) {
+    if (op->opcode == OP_IF && take_branch(r, op)) return true;
     if (op->opcode == OP_MAP) return unroll_map(r, op);
     if (op->opcode == OP_REDUCE || op->opcode == OP_SCAN) return unroll_fold(r, op);
     if (op->opcode == OP_UPDATE) return unroll_update(r, op);
@@ -245,7 +264,17 @@ static bool visit(Rewriter *r, const Op *op) {
     return (op->opcode == OP_FOR || op->opcode == OP_LOOP || op->opcode == OP_IF) && split_carried(r, op);
 }
 
+static bool visit(Rewriter *r, const Op *op) {
+    Unroller *unroller = r->context;
+    if (unroll(r, op)) return true;
+    if (!op_has(op, TRAIT_PARALLEL) || is_in_parallel_op(r)) return false;
+    unroller->allowance = allowance_within(r->from->arena, unroller->integers, op);
+    rewrite_copy(r, op);
+    unroller->allowance = allowance_usual();
+    return true;
+}
+
 Function *pass_unroll(const Function *function, const PassOptions *options) {
     (void)options;
-    return rewrite_function(function, visit, NULL);
+    return rewrite_function(function, visit, &(Unroller){integers_create(function), allowance_usual()});
 }
