@@ -18,10 +18,12 @@ static const Pass passes[] = {
     {"hoist", pass_hoist},
     {"hoist-bounds", pass_hoist_bounds},
     {"flatten", pass_flatten},
+    {"unswitch", pass_unswitch},
     {"unroll", pass_unroll},
     {"fuse-views", pass_fuse_views},
     {"fuse-once", pass_fuse_once},
     {"fuse", pass_fuse},
+    {"fuse-rows", pass_fuse_rows},
     {"merge-reductions", pass_merge_reductions},
     {"merge", pass_merge},
     {"narrow", pass_narrow},
@@ -45,13 +47,13 @@ static const Group optimizing[] = {
     // No arithmetic is copied before `multiply-add`.
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
     {1, {"multiply-add"}},
-    {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge"}},
+    {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge", "fuse-rows", "unswitch"}},
     {1, {"narrow"}},
     {4, {"hoist-bounds", "hoist"}}, // last, since the analysis learns less from its checks
 };
 
 static const Group scheduling[] = {
-    {4, {"distribute", "flatten", "fuse-views", "simplify"}},
+    {8, {"distribute", "flatten", "fuse-views", "simplify", "hoist", "flatten"}},
     {1, {"overlay", "own", "schedule", "simplify", "multiply-add", "widen", "expand-math", "cheapen"}},
 };
 

@@ -234,7 +234,7 @@ static const char *why_store(const Planner *planner, const Op *op, Readers reade
     if (readers.is_late) return "an array that it reads is overwritten before it is used";
     if (op->opcode == OP_PACK) return why_store_pack(op, readers);
     if (op->opcode == OP_IF && (is_on_host || cost.loops || !is_last_level)) return "a branch chooses it";
-    if (!cost.computes && cost.reads <= 1 && cost.weight <= VIEW_WEIGHT) return NULL;
+    if (!cost.computes && cost.reads <= op->results.count && cost.weight <= VIEW_WEIGHT) return NULL;
     if (planner->level < FUSE_ONCE) return "fusion is off";
     if (op->opcode == OP_IF && readers.count == 0) return NULL;
     if (verdict->is_needed_whole) return "it is needed as a whole";

@@ -17,6 +17,7 @@ typedef struct {
     Uses uses;
     Integers *integers; // of the old function
     bool *has_left;     // by an op's id
+    bool *is_data;      // by a value's id: whether the host would have to wait for the device to learn it
 } Hoister;
 
 static bool is_invariant(const Hoister *hoister, const Op *loop, const Op *op) {
@@ -53,20 +54,19 @@ static bool is_unsafe(const Op *op, void *context) {
     return false;
 }
 
-// Whether the host would have to wait for the device to learn the value.
-static bool comes_from_data(const Value *value, int depth) {
-    const Op *op = value->op;
-    if (!op || op->opcode == OP_FILTER || op->opcode == OP_ARGUMENT || op->operands.count == 0) return false;
-    if (!op_has(op, TRAIT_PURE) || depth == 0) return true;
-    LIST_EACH (operand, op->operands)
-        if (comes_from_data(operand, depth - 1)) return true;
+static bool mark_data(const Op *op, void *context) {
+    Hoister *hoister = context;
+    bool is_data =
+        !op_has(op, TRAIT_PURE) && op->opcode != OP_FILTER && op->opcode != OP_ARGUMENT && op->operands.count;
+    LIST_EACH (operand, op->operands) is_data |= op_has(op, TRAIT_PURE) && hoister->is_data[operand->id];
+    LIST_EACH (result, op->results) hoister->is_data[result->id] = is_data;
     return false;
 }
 
 // Out of the outermost parallel op is onto the host, where math functions have other bits and reading data is a wait.
-static bool suits_the_host(const Op *op) {
+static bool suits_the_host(const Hoister *hoister, const Op *op) {
     if (op_has(op, TRAIT_PARALLEL)) return true;
-    if (op->opcode == OP_CHECK) return !comes_from_data(op_operand(op, 0), 8);
+    if (op->opcode == OP_CHECK) return !hoister->is_data[op_operand(op, 0)->id];
     return op->opcode != OP_INDEX && !op_contains_trait(op, TRAIT_MATH) && !op_contains(op, OP_INDEX);
 }
 
@@ -111,7 +111,8 @@ static void copy_guarded(Rewriter *r, const Op *loop, const Op *op) {
 static bool try_hoist(Rewriter *r, const Op *loop, const Op *op, bool is_behind_a_check) {
     Hoister *hoister = r->context;
     bool reaches_the_host = loop == region_outermost(op->parent, TRAIT_PARALLEL);
-    if (!is_invariant(hoister, loop, op) || op_contains(op, OP_PRINT) || (reaches_the_host && !suits_the_host(op)))
+    if (!is_invariant(hoister, loop, op) || op_contains(op, OP_PRINT) ||
+        (reaches_the_host && !suits_the_host(hoister, op)))
         return false;
     if (op->opcode == OP_UPDATE || op->opcode == OP_EMPTY || would_be_copied(hoister, op)) return false;
     if (!op_any(op, is_unsafe, &(Safety){hoister->integers, op->parent->depth})) {
@@ -146,6 +147,8 @@ static bool visit(Rewriter *r, const Op *op) {
 Function *pass_hoist(const Function *function, const PassOptions *options) {
     (void)options;
     Hoister hoister = {function->arena, uses_find(function), integers_create(function),
+                       ARENA_ARRAY(function->arena, bool, function->id_count),
                        ARENA_ARRAY(function->arena, bool, function->id_count)};
+    region_any(function->body, mark_data, &hoister);
     return rewrite_function(function, visit, &hoister);
 }

@@ -190,7 +190,9 @@ static bool unroll_scatter(Rewriter *r, const Op *op) {
 
 // ---- Small arrays that a loop or a branch passes on ----
 
-static bool is_split(const Rewriter *r, const Value *value) { return value_is_array(value) && is_small(r, value_shape(value)); }
+static bool is_split(const Rewriter *r, const Value *value) {
+    return value_is_array(value) && is_small(r, value_shape(value));
+}
 
 // The images of `old`, with those that line up with a split one of `like` as their elements. The lists end together.
 static Values split_uses(Rewriter *r, Values old, Values like) {

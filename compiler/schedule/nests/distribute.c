@@ -9,12 +9,16 @@
 #include "schedule/nests/distribute.h"
 
 #include "analysis/work.h"
+#include "passes/passes.h"
 #include "schedule/kit/arithmetic.h"
+#include "schedule/nests/stages.h"
 #include "schedule/tensor/tensor.h"
 
 enum {
     MOST_WEIGHT = 2000,     // of a map that is built in several forms
+    MOST_FOR_CHOICES = 500, // weight of a map whose phases may have several forms in turn
     SHORT_ROW = 16,         // up to which one thread does well
+    MOST_TURNS = 64,        // of a staged row's longest phase, if its narrowest keeps the team busy
     BLOCK_STEP = 8,         // elements that each thread of a block takes at once
     THINNEST = 16,          // side of a contraction, below which its tiles would be mostly empty
     TILED_STEP = 256,       // of a tiled reduction: a part is a multiple of it
@@ -53,7 +57,14 @@ static Values in_parts(const Nest *nest) {
     return fission_split(nest->r, nest->map, &nest->rows, cut);
 }
 
-Values nest_by_phases(const Nest *nest) { return fission_separate(nest->r, nest->map, &nest->rows); }
+static bool is_heavy(const Nest *nest) { return op_size(nest->map) > MOST_WEIGHT; }
+
+Values nest_by_phases(const Nest *nest) {
+    bool is_apart = op_size(nest->map) > MOST_FOR_CHOICES || nest->map->attribute == ROWS_APART;
+    return fission_separate(nest->r, nest->map, &nest->rows, is_apart ? ROWS_APART : ROWS_UNDECIDED);
+}
+
+static Values staged(const Nest *nest) { return fission_keep(nest->r, nest->map, ROWS_STAGED + nest->longest_staged); }
 
 Values nest_in_sequence(const Nest *nest) { return fission_serialise(nest->r, nest->map); }
 
@@ -220,27 +231,51 @@ static bool measure_phase(const Op *op, void *context) {
     return false;
 }
 
+static Values through_global_memory(const Nest *nest) {
+    Builder *b = nest->r->b;
+    if (fission_can_separate(nest->map, &nest->rows))
+        return nest_choose(nest, nest_unless_forced(nest, nest_is_worth_separating(nest), "phases", "whole"),
+                           nest_by_phases, nest_by_threads);
+    if (is_heavy(nest)) return nest_by_threads(nest);
+    if (value_is_constant(nest->length) && !form_is_forced(nest->distributor->options, "sequence") &&
+        constant_integer(value_constant(nest->length)) < LONG_ROW)
+        return nest_by_threads(nest);
+    Value *are_few = at_most(b, most(b, nest->count, number(b, 4)), over(b, nest->length, number(b, ROWS_OF_LAUNCHES)));
+    return nest_choose(nest, nest_unless_forced(nest, are_few, "sequence", "whole"), nest_in_sequence, nest_by_threads);
+}
+
+static Value *suits_stages(Nest *nest) {
+    const Distributor *distributor = nest->distributor;
+    const PassOptions *options = distributor->options;
+    Builder *b = nest->r->b;
+    Stages stages;
+    if (form_is_forced(options, "phases") || form_is_forced(options, "whole") || form_is_forced(options, "sequence") ||
+        !stages_plan(nest->r->from, distributor->integers, &distributor->uses, nest->map, &stages))
+        return build_bool(b, false);
+    nest->longest_staged = stages_longest_allowed(&stages, distributor->target);
+    Extents extents = stages_extents(&stages, nest->r);
+    Value *is_long = below(b, number(b, SHORT_ROW), extents.longest);
+    Value *limit = least(b, number(b, nest->longest_staged), scaled(b, extents.narrowest, MOST_TURNS));
+    return value_noted(both(b, is_long, at_most(b, extents.longest, limit)),
+                       "the rows are long enough to share out, and fit in shared memory");
+}
+
 static Values distribute_map(Nest *nest) {
     Builder *b = nest->r->b;
     const Rows *rows = &nest->rows;
     nest->count = product_of(b, rewrite_values(nest->r, op_space(nest->map)));
     nest->threads = scaled(b, build_processors(b), nest->distributor->target->processor_threads);
     nest->length = number(b, 0);
-    if (op_size(nest->map) > MOST_WEIGHT) return nest_by_threads(nest);
     if (rows->suits_teams)
         LIST_EACH (phase, rows->phases) measure_phase(phase, nest);
     else
         op_any(nest->map, measure_phase, nest);
-    if (target_is_cpu(nest->distributor->target)) return distribute_for_cpu(nest);
+    bool is_cpu = target_is_cpu(nest->distributor->target);
+    if (is_heavy(nest) && (rows->suits_teams || is_cpu)) return nest_by_threads(nest);
+    if (is_cpu) return distribute_for_cpu(nest);
     if (rows->suits_teams) return for_tiles_or_teams(nest);
-    if (fission_can_separate(nest->map, rows))
-        return nest_choose(nest, nest_unless_forced(nest, nest_is_worth_separating(nest), "phases", "whole"),
-                           nest_by_phases, nest_by_threads);
-    if (value_is_constant(nest->length) && !form_is_forced(nest->distributor->options, "sequence") &&
-        constant_integer(value_constant(nest->length)) < LONG_ROW)
-        return nest_by_threads(nest);
-    Value *are_few = at_most(b, most(b, nest->count, number(b, 4)), over(b, nest->length, number(b, ROWS_OF_LAUNCHES)));
-    return nest_choose(nest, nest_unless_forced(nest, are_few, "sequence", "whole"), nest_in_sequence, nest_by_threads);
+    if (nest->map->attribute == ROWS_APART && fission_can_separate(nest->map, rows)) return nest_by_phases(nest);
+    return nest_choose(nest, suits_stages(nest), staged, through_global_memory);
 }
 
 // Only a `map` can be distributed, so another op's elements get one if they are parallel work.
@@ -276,7 +311,8 @@ static bool visit(Rewriter *r, const Op *op) {
         store_elements(r, op);
         return true;
     }
-    if (op->attribute != ROWS_UNDECIDED) return false;
+    if (op->attribute > ROWS_APART) return false;
+    if (unswitch_map(r, op)) return true;
     Nest nest = {r, distributor, op, rows_study(r->from, distributor->integers, op)};
     rewrite_bind_all(r, op->results, distribute_map(&nest));
     return true;
@@ -285,5 +321,5 @@ static bool visit(Rewriter *r, const Op *op) {
 Function *pass_distribute(const Function *function, const PassOptions *options, const Target *target) {
     bool applies = !form_is_forced(options, "general");
     return rewrite_function(function, applies ? visit : NULL,
-                            &(Distributor){options, target, integers_create(function)});
+                            &(Distributor){options, target, integers_create(function), uses_find(function)});
 }

@@ -1,6 +1,7 @@
 // What the two halves of `distribute` share: one chooses the forms for a GPU, and the other for a CPU.
 #pragma once
 #include "analysis/contraction.h"
+#include "analysis/uses.h"
 #include "schedule/forms.h"
 #include "schedule/nests/fission.h"
 #include "schedule/target.h"
@@ -9,6 +10,7 @@ typedef struct {
     const PassOptions *options;
     const Target *target;
     Integers *integers;
+    Uses uses;
 } Distributor;
 
 // One map, while its forms are being built.
@@ -18,6 +20,7 @@ typedef struct {
     const Op *map;
     Rows rows;
     Value *count, *length, *threads; // rows; the longest phase whose size the host knows; threads on the device
+    int longest_staged;              // array, for the staged form
     Cut cut;                         // for a tiled form
 } Nest;
 

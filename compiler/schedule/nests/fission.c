@@ -111,40 +111,42 @@ static bool is_stored(const Rows *rows, const Op *phase) {
 bool fission_can_separate(const Op *map, const Rows *rows) {
     LIST_EACH (phase, rows->phases) {
         bool is_plain = phase->opcode == OP_MAP || phase->opcode == OP_REDUCE || phase->opcode == OP_SCAN;
-        if (!is_plain && !(phase->opcode == OP_FOR && can_go_outside(map, phase))) return false;
+        bool is_shared = (phase->opcode == OP_FOR && can_go_outside(map, phase)) ||
+                         (phase->opcode == OP_IF && is_outside(map, phase->operands));
+        if (!is_plain && !is_shared) return false;
         LIST_EACH (result, phase->results)
             if (!is_outside(map, value_shape(result))) return false;
     }
     return !op_contains(map, OP_PRINT) && is_stored(rows, rows->phases.items[0]);
 }
 
-static Values separate_loop(const Fission *fission, const Op *loop) {
+static Values separate_loop(const Fission *fission, const Op *loop, RowForm form) {
     Rewriter *r = fission->r;
     Builder *b = r->b;
-    replay_before(fission, open_map(b, fission->space, ROWS_UNDECIDED), loop);
+    replay_before(fission, open_map(b, fission->space, form), loop);
     Values carried = close_phase(fission, rewrite_values(r, values_from(loop->operands, 1)), loop);
     Value *turn = open_for(b, rewrite_value(r, op_operand(loop, 0)), &carried);
-    Values indices = open_map(b, fission->space, ROWS_UNDECIDED);
+    Values indices = open_map(b, fission->space, form);
     replay_before(fission, indices, loop);
     Values next =
         rewrite_inline(r, loop->regions[0], values_join(r->from->arena, VALUES(turn), rows_of(b, carried, indices)));
     return close_for(b, close_phase(fission, values_from(next, 1), loop));
 }
 
-static Values separate_phase(const Fission *fission, const Op *phase) {
-    if (phase->opcode == OP_FOR) return separate_loop(fission, phase);
-    replay_before(fission, open_map(fission->r->b, fission->space, ROWS_UNDECIDED), phase->next);
+static Values separate_phase(const Fission *fission, const Op *phase, RowForm form) {
+    if (phase->opcode == OP_FOR) return separate_loop(fission, phase, form);
+    replay_before(fission, open_map(fission->r->b, fission->space, form), phase->next);
     return close_phase(fission, rewrite_values(fission->r, phase->results), phase);
 }
 
-Values fission_separate(Rewriter *r, const Op *map, const Rows *rows) {
+Values fission_separate(Rewriter *r, const Op *map, const Rows *rows, RowForm form) {
     Fission fission = start(r, map);
     LIST_EACH (phase, rows->phases) {
         r->b->position = phase->position;
-        if (is_stored(rows, phase)) SPARSE_AT(fission.stored, phase->id) = separate_phase(&fission, phase);
+        if (is_stored(rows, phase)) SPARSE_AT(fission.stored, phase->id) = separate_phase(&fission, phase, form);
     }
     r->b->position = map->position;
-    return finish(&fission, ROWS_UNDECIDED);
+    return finish(&fission, form);
 }
 
 // ---- Reductions in parts ----

@@ -6,9 +6,9 @@
 // The map as it is, in one of its forms.
 Values fission_keep(Rewriter *r, const Op *map, RowForm form);
 
-// A `map` for each phase, which stores the phase's results for all rows. A `for` goes outside.
+// A `map` of this form for each phase, which stores the phase's results for all rows. A `for` goes outside.
 bool fission_can_separate(const Op *map, const Rows *rows);
-Values fission_separate(Rewriter *r, const Op *map, const Rows *rows);
+Values fission_separate(Rewriter *r, const Op *map, const Rows *rows, RowForm form);
 
 // How to cut a reduction: into about `parts` parts, each a multiple of `step` long, which a map of this form takes.
 typedef struct {

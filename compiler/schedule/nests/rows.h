@@ -5,6 +5,7 @@
 
 typedef enum {
     ROWS_UNDECIDED,
+    ROWS_APART,       // undecided, but a phase of a heavy map, which is taken apart further in only one form
     ROWS_THREAD,      // the general schedule
     ROWS_TILED,       // a contraction
     ROWS_TILED_PARTS, // one whose first axis numbers the parts of a longer reduction
@@ -16,9 +17,12 @@ typedef enum {
     ROWS_MEDIUM,
     ROWS_LONG,
     ROWS_COLUMNS, // on a CPU: a reduction down the columns
+    ROWS_STAGED, // a team with the row's arrays in shared memory. The most elements that one may have are added to this
 } RowForm;
 
-// For the three forms that keep a row in registers.
+static inline bool form_is_resident(RowForm form) { return form >= ROWS_SHORT && form <= ROWS_LONG; }
+
+// For the resident forms.
 typedef struct {
     int threads, each;
     int longest; // row that it is used for
