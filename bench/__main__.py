@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
         "names",
         nargs="*",
         metavar="CASE",
-        help=f"by default all, or on a CPU the workloads; any of {', '.join(cases.GROUPS)}",
+        help=f"by default all, or on a CPU the workloads and the library; any of {', '.join(cases.GROUPS)}",
     )
     add("--peers", metavar="LIST", help=f"by default all that suit the device; any of {','.join(ROSTER)}")
     add("--device", choices=("cuda", "cpu"), help="by default the first GPU, or else the CPU")
@@ -132,7 +132,7 @@ def run(arguments: argparse.Namespace) -> int:
     device.close()  # each peer is to have it alone
     if device.kind != "cpu" and (arguments.cores or arguments.growth):
         raise GpkError(f"--cores and --growth are for the cpu device, not {device.kind}")
-    selected = cases.select(arguments.names or (["workloads"] if device.kind == "cpu" else list(cases.GROUPS)))
+    selected = cases.select(arguments.names or (["workloads", "library"] if device.kind == "cpu" else list(cases.GROUPS)))
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.modules or Path(scratch)
         limits = arguments.scale, arguments.batches, arguments.timeout, arguments.threads

@@ -80,6 +80,14 @@ def bodies(source: Source) -> Inputs:
     return source.normal(source.size(65536, 2), 3), source.uniform(source.size(65536, 2))
 
 
+def small_systems(source: Source) -> Inputs:
+    """Each has one large element in every row and column, so it is well conditioned, but only with pivoting."""
+    count = source.size(2**22)
+    a, places = source.normal(count, 8, 8), source.uniform(count, 8).argsort()
+    np.put_along_axis(a, places[..., None], 16, -1)
+    return a, source.normal(count, 8)
+
+
 def complex_plane(height: int, width: int, limit: int) -> Inputs:
     """A row of real parts and a column of imaginary parts."""
     re, im = (3 * np.arange(n, dtype=np.float32) / np.float32(n) for n in (width, height))
@@ -119,6 +127,12 @@ WORKLOADS = [
     Case("kmeans", lambda s: (s.normal(s.size(2**22, least=512), 32), 128, 10), FRAMEWORK, 1.5, tolerance=0.015),
     Case("spmv", lambda s: s.sparse_system(s.size(2**22)), "cusparse", 0.9),
     Case("attention", lambda s: tuple(s.normal_bf16(32, s.size(4096, 2), 64) for _ in "qkv"), "cudnn", tolerance=1e-2),
+]
+
+# Programs that only call the standard library.
+LIBRARY = [
+    Case("fft1024", lambda s: (s.normal(s.size(2**17), 1024, 2),), "cufft", 0.5),
+    Case("solve8", small_systems, "torch", 1.0),
 ]
 
 # Timed only to be the usual form of a cliff.
@@ -177,20 +191,21 @@ CPU_DIVISORS = {
     **dict.fromkeys(("startup", *(case.name for case in PRODUCT_SIZES)), 1),  # which are named for their sizes
     **dict.fromkeys("blackscholes sort softmax sum_by fir heat life spmv".split(), 4),
     **dict.fromkeys("copy saxpy dot cumsum recurrence filter histogram standardize matmul minplus kmeans".split(), 8),
-    **dict.fromkeys("transpose mandelbrot nbody attention".split(), 16),
+    **dict.fromkeys("transpose mandelbrot nbody attention fft1024 solve8".split(), 16),
     "asian": 32,
     "matmul_bf16": 64,
     "lorenz": 64,
 }
 
-CASES = {case.name: case for case in (STARTUP, COPY, *WORKLOADS, *PRODUCT_SIZES, SUM_BY, *CLIFFS)}
+CASES = {case.name: case for case in (STARTUP, COPY, *WORKLOADS, *PRODUCT_SIZES, *LIBRARY, SUM_BY, *CLIFFS)}
 
 GROUPS = {
     "workloads": WORKLOADS,
     "untiled": UNTILED,
     "tiled": [case for case in WORKLOADS if case.name in TILED] + PRODUCT_SIZES,
+    "library": LIBRARY,
     "cliffs": CLIFFS,
-    **{case.name: [case] for case in (*WORKLOADS, *PRODUCT_SIZES, SUM_BY, *CLIFFS)},
+    **{case.name: [case] for case in (*WORKLOADS, *PRODUCT_SIZES, *LIBRARY, SUM_BY, *CLIFFS)},
 }
 
 

@@ -41,6 +41,15 @@ def recurrence_by_doubling(a: Array, b: Array) -> Array:
     return b
 
 
+def fft_of_pairs(xp: ModuleType, fft: Function, x: Array) -> Array:
+    """The last axis holds a real and an imaginary part. NumPy 1 would answer in double precision."""
+    return xp.asarray(fft(x.view(xp.complex64)[..., 0]), xp.complex64)[..., None].view(xp.float32)
+
+
+def solve(xp: ModuleType, a: Array, b: Array) -> Array:
+    return xp.linalg.solve(a, b[..., None])[..., 0]
+
+
 def softmax(xp: ModuleType, x: Array) -> Array:
     e = xp.exp(x - x.max(-1, keepdims=True))
     return e / e.sum(-1, keepdims=True)

@@ -104,6 +104,8 @@ VARIANTS: Variants = {
     "asian": asian,
     "kmeans:onehot": plain(formulas.kmeans_by_onehot, cp),
     "spmv:cusparse": spmv,
+    "fft1024:cufft": plain(formulas.fft_of_pairs, cp, cp.fft.fft),
+    "solve8": plain(formulas.solve, cp),
 }
 
 

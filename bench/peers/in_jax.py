@@ -178,6 +178,8 @@ VARIANTS: Variants = {
     "spmv:scatter": spmv,
     "attention": jitted(attention),
     "attention:cudnn": jitted(cudnn_attention),
+    "fft1024": jitted(formulas.fft_of_pairs, jnp, jnp.fft.fft),
+    "solve8": jitted(formulas.solve, jnp),
 }
 
 

@@ -102,6 +102,8 @@ VARIANTS: Variants = {
     "kmeans:onehot": plain(formulas.kmeans_by_onehot, np),
     "spmv": plain(spmv),
     "attention": in_f32(attention),
+    "fft1024": plain(formulas.fft_of_pairs, np, np.fft.fft),
+    "solve8": plain(formulas.solve, np),
 }
 
 

@@ -24,5 +24,6 @@ def open_peer(settings: Settings) -> Peer:
         "blackscholes": plain(formulas.blackscholes, np, special.erf),
         "fir:fft": plain(fir, settings.threads),
         "spmv": spmv,
+        "fft1024": plain(formulas.fft_of_pairs, np, partial(fft.fft, workers=settings.threads)),
     }
     return Peer(f"SciPy {scipy.__version__}", variants, tuple, np.asarray, compiles=False)

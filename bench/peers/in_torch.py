@@ -158,6 +158,9 @@ EAGER: Variants = {
     "spmv:cusparse": spmv,
     "attention:flash": plain(fused_attention, SDPBackend.FLASH_ATTENTION),
     "attention:cudnn": plain(fused_attention, SDPBackend.CUDNN_ATTENTION),
+    "fft1024:cufft": plain(lambda x: torch.view_as_real(torch.fft.fft(torch.view_as_complex(x)))),
+    "solve8": plain(torch.linalg.solve),
+    "solve8:unchecked": plain(lambda a, b: torch.linalg.solve_ex(a, b).result),
 }
 
 COMPILED: Variants = {
@@ -196,7 +199,7 @@ def told_device(variant: Variant, device: str) -> Variant:
 
 def on_cpu(variants: Variants) -> Variants:
     """The same formulas, which there do not go to NVIDIA's libraries."""
-    return {re.sub(r":cu(blas|sparse)$", "", key): v for key, v in variants.items() if key not in GPU_ONLY}
+    return {re.sub(r":cu(blas|sparse|fft)$", "", key): v for key, v in variants.items() if key not in GPU_ONLY}
 
 
 def torch_peer(version: str, variants: Variants, device: str) -> Peer:

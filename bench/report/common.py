@@ -98,7 +98,8 @@ class Report(ABC):
 
     def sections(self) -> Iterator[str]:
         yield self.heading()
-        if workloads := [case for case in self.selected if case in (*cases.WORKLOADS, *cases.PRODUCT_SIZES)]:
+        compared = *cases.WORKLOADS, *cases.PRODUCT_SIZES, *cases.LIBRARY
+        if workloads := [case for case in self.selected if case in compared]:
             yield from self.workload_sections(workloads)
         if cliffs := [case for case in self.selected if case in cases.CLIFFS]:
             yield "### Awkward inputs"

@@ -12,9 +12,9 @@ from .common import ABSENT, OURS, Report, figure, milliseconds
 
 MEAN_TARGET = 1.7
 EACH_TARGET = 0.8
-EXEMPT = "matmul", "matmul_bf16", "attention"  # from EACH_TARGET
+EXEMPT = "matmul", "matmul_bf16", "attention", "fft1024", "solve8"  # from EACH_TARGET
 COPY_TARGETS = {"saxpy": 0.7, "dot": 0.7, "standardize": 0.7}
-NUMPY_TARGETS = {"matmul": 0.8, "filter": 6, "transpose": 6, "softmax": 5, "standardize": 4}
+NUMPY_TARGETS = {"matmul": 0.8, "filter": 6, "transpose": 6, "softmax": 5, "standardize": 4, "fft1024": 1, "solve8": 1}
 CORES_TARGET = 1.8
 
 Row = list[str]
