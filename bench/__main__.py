@@ -132,7 +132,8 @@ def run(arguments: argparse.Namespace) -> int:
     device.close()  # each peer is to have it alone
     if device.kind != "cpu" and (arguments.cores or arguments.growth):
         raise GpkError(f"--cores and --growth are for the cpu device, not {device.kind}")
-    selected = cases.select(arguments.names or (["workloads", "library"] if device.kind == "cpu" else list(cases.GROUPS)))
+    usual = ["workloads", "library"] if device.kind == "cpu" else list(cases.GROUPS)
+    selected = cases.select(arguments.names or usual)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.modules or Path(scratch)
         limits = arguments.scale, arguments.batches, arguments.timeout, arguments.threads
