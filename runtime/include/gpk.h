@@ -1,7 +1,7 @@
 // libgpk runs compiled gpk modules on GPUs and CPUs.
 //
 // A function that can fail returns NULL for success, or else an error that the caller frees. It then leaves NULL in
-// the handles it would have made, and the device stays usable. The library never prints and never exits.
+// the handles it would have made, and the device stays usable unless it is lost. The library never prints or exits.
 //
 // Handles may be freed in any order, and freeing NULL does nothing. Threads may share a module. A device, with its
 // arrays and functions, is for one thread at a time. Later versions add fields only at the end of a structure, and
@@ -29,6 +29,7 @@ typedef enum gpk_status {
     GPK_ERROR_MODULE,      // a module is unreadable or damaged, or was not built for this device
     GPK_ERROR_DEVICE,      // a device is missing, or its driver failed
     GPK_ERROR_INTERRUPTED, // by gpk_device_interrupt
+    GPK_ERROR_DEVICE_LOST, // a GPU's arrays are gone, and only a new process can use it again
 } gpk_status;
 
 typedef struct gpk_error gpk_error;

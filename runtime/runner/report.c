@@ -38,7 +38,8 @@ static Status status_of(gpk_status status) {
     case GPK_ERROR_MEMORY: return STATUS_PROGRAM;
     case GPK_ERROR_ARGUMENT:
     case GPK_ERROR_MODULE:
-    case GPK_ERROR_DEVICE: break;
+    case GPK_ERROR_DEVICE:
+    case GPK_ERROR_DEVICE_LOST: break;
     }
     return STATUS_USAGE;
 }

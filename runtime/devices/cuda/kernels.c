@@ -46,9 +46,9 @@ gpk_error *cuda_load(Card *card, Program *program) {
     TRY(load_ptx(card, program));
     TRY(card_find_kernels(card, program));
     for (int i = 0; i < program->code->kernel_count; i++) {
-        // The host program never launches a kernel that wants more than this card has.
+        // The host program never launches a kernel that wants more than this card has, of both kinds together.
         int bytes = program->code->kernels[i].dynamic_shared_bytes;
-        if (bytes && bytes <= card->base.shared_limit)
+        if (bytes && bytes <= card->base.shared_limit - program->code->kernels[i].shared_bytes)
             TRY(CARD_CALL(card, function_set, program->kernels[i], CUDA_DYNAMIC_SHARED, bytes));
     }
     return NULL;

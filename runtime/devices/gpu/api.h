@@ -126,10 +126,33 @@ typedef struct HipProperties HipProperties; // only ever searched as bytes: see 
     X(HIP_SHARED_LIMIT,       hipDeviceAttributeMaxSharedMemoryPerBlock,             74)                               \
     X(HIP_PINNED_COHERENT,    hipHostMallocCoherent,                                 0x40000000)                       \
     X(HIP_LAUNCH_END,         HIP_LAUNCH_PARAM_END,                                  3)
+
+// The results after which a card is of no more use to the process, as rows of those two forms.
+#define SHARED_LOSSES(X)                                                                                               \
+    X(DRIVER_SHUTTING_DOWN,        CUDA_ERROR_DEINITIALIZED,              hipErrorDeinitialized,           4)          \
+    X(DRIVER_BAD_MEMORY,           CUDA_ERROR_ECC_UNCORRECTABLE,          hipErrorECCNotCorrectable,       214)        \
+    X(DRIVER_BAD_ADDRESS,          CUDA_ERROR_ILLEGAL_ADDRESS,            hipErrorIllegalAddress,          700)        \
+    X(DRIVER_WATCHDOG,             CUDA_ERROR_LAUNCH_TIMEOUT,             hipErrorLaunchTimeOut,           702)        \
+    X(DRIVER_CONTEXT_GONE,         CUDA_ERROR_CONTEXT_IS_DESTROYED,       hipErrorContextIsDestroyed,      709)        \
+    X(DRIVER_ASSERTION,            CUDA_ERROR_ASSERT,                     hipErrorAssert,                  710)        \
+    X(DRIVER_KERNEL_FAULT,         CUDA_ERROR_LAUNCH_FAILED,              hipErrorLaunchFailure,           719)
+
+#define CUDA_LOSSES(X)                                                                                                 \
+    X(CUDA_BAD_LINK,          CUDA_ERROR_NVLINK_UNCORRECTABLE,                       220)                              \
+    X(CUDA_CONTAINED,         CUDA_ERROR_CONTAINED,                                  226)                              \
+    X(CUDA_BAD_STACK,         CUDA_ERROR_HARDWARE_STACK_ERROR,                       714)                              \
+    X(CUDA_BAD_INSTRUCTION,   CUDA_ERROR_ILLEGAL_INSTRUCTION,                        715)                              \
+    X(CUDA_MISALIGNED,        CUDA_ERROR_MISALIGNED_ADDRESS,                         716)                              \
+    X(CUDA_BAD_SPACE,         CUDA_ERROR_INVALID_ADDRESS_SPACE,                      717)                              \
+    X(CUDA_BAD_JUMP,          CUDA_ERROR_INVALID_PC,                                 718)                              \
+    X(CUDA_TENSOR_LEAK,       CUDA_ERROR_TENSOR_MEMORY_LEAK,                         721)                              \
+    X(CUDA_MPS_ENDED,         CUDA_ERROR_MPS_CLIENT_TERMINATED,                      810)                              \
+    X(CUDA_OTHER_DEVICE,      CUDA_ERROR_EXTERNAL_DEVICE,                            911)
 // clang-format on
 
 #define DECLARE_CONSTANT(ours, theirs, value) ours = (value),
 #define DECLARE_SHARED_CONSTANT(ours, cuda, hip, value) ours = (value),
 enum { SHARED_CONSTANTS(DECLARE_SHARED_CONSTANT) CUDA_CONSTANTS(DECLARE_CONSTANT) HIP_CONSTANTS(DECLARE_CONSTANT) };
+enum { SHARED_LOSSES(DECLARE_SHARED_CONSTANT) CUDA_LOSSES(DECLARE_CONSTANT) };
 #undef DECLARE_CONSTANT
 #undef DECLARE_SHARED_CONSTANT

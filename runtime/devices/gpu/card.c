@@ -41,7 +41,7 @@ static gpk_error *start(Card *card, int index) {
 }
 
 bool card_push_quietly(Card *card) {
-    gpk_error *error = card_push(card);
+    gpk_error *error = card->vendor->push(card);
     bool is_current = !error;
     gpk_error_free(error);
     return is_current;

@@ -48,11 +48,15 @@ struct Card {
     DriverEvent timers[TIMER_COUNT][2];
     Staging uploads, downloads;
     Replay replay;
+    bool is_lost; // kept here, since only NVIDIA promises that its driver goes on saying so
 };
 
 #define CARD_CALL(card, function, ...) DRIVER_CALL(&(card)->driver, function, __VA_ARGS__)
 
-static inline gpk_error *card_push(Card *card) { return card->vendor->push(card); }
+static inline gpk_error *card_push(Card *card) {
+    if (card->is_lost) return error_new(GPK_ERROR_DEVICE_LOST, "%s: " DRIVER_LOSS, card->driver.library->name);
+    return card->vendor->push(card);
+}
 
 // Begins any operation but those of commands.c, behind the commands that were held back. `card_leave` follows.
 static inline gpk_error *card_enter(Card *card) {
@@ -64,11 +68,12 @@ static inline gpk_error *card_enter(Card *card) {
 // report, and to report it here would lose what the work has made.
 static inline gpk_error *card_leave(Card *card, gpk_error *outcome) {
     card->vendor->pop(card);
+    card->is_lost |= gpk_error_status(outcome) == GPK_ERROR_DEVICE_LOST;
     return outcome;
 }
 
-// For freeing, which has nobody to report to: these give false if the card cannot be made current. The second first
-// drops the graphs, and then waits for queued work.
+// For freeing, which has nobody to report to: these give false if the card cannot be made current, and try even if it
+// is lost. The second first drops the graphs, and then waits for queued work.
 bool card_push_quietly(Card *card);
 bool card_enter_idle(Card *card);
 

@@ -20,12 +20,23 @@ static const char *their_name(const DriverLibrary *library, const char *ours) {
     return ours;
 }
 
+// HIP gives its results NVIDIA's numbers, and so has no other use for those that only NVIDIA has.
+static gpk_status status_of(DriverResult result) {
+#define LIST(ours, ...) ours,
+    static const DriverResult losses[] = {SHARED_LOSSES(LIST) CUDA_LOSSES(LIST)};
+#undef LIST
+    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++)
+        if (result == losses[i]) return GPK_ERROR_DEVICE_LOST;
+    return result == DRIVER_OUT_OF_MEMORY ? GPK_ERROR_MEMORY : GPK_ERROR_DEVICE;
+}
+
 gpk_error *driver_check(const Driver *driver, DriverResult result, const char *action) {
     if (result == 0) return NULL;
     const DriverLibrary *library = driver->library;
     const char *name = NULL, *text = NULL;
     library->explain(driver, result, &name, &text);
-    return error_new(result == DRIVER_OUT_OF_MEMORY ? GPK_ERROR_MEMORY : GPK_ERROR_DEVICE, "%s: %s (%s gave %u, %s)",
-                     library->name, text ? text : "unknown error", their_name(library, action), result,
-                     name ? name : "which has no name");
+    gpk_status status = status_of(result);
+    return error_new(status, "%s: %s (%s gave %u, %s)%s", library->name, text ? text : "unknown error",
+                     their_name(library, action), result, name ? name : "which has no name",
+                     status == GPK_ERROR_DEVICE_LOST ? ": " DRIVER_LOSS : "");
 }

@@ -39,6 +39,9 @@ struct Driver {
 
 // Finds the functions in what dlopen gave. The library stays loaded, so there is nothing to close.
 gpk_error *driver_bind(Driver *driver, const DriverLibrary *library, void *handle);
+
+#define DRIVER_LOSS "the device is lost with its arrays, and only a new process can use it again"
+
 // NULL for success. `action` is one of our names for the driver's functions.
 gpk_error *driver_check(const Driver *driver, DriverResult result, const char *action);
 

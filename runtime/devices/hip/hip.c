@@ -53,6 +53,7 @@ static gpk_error *open_driver(Driver *driver) {
 typedef struct {
     Card card;
     char target_id[128];
+    int index;        // which most functions take, where NVIDIA's take the card's handle
     int callers_card; // the one that was current before `push`
 } HipCard;
 
@@ -60,7 +61,7 @@ typedef struct {
 static gpk_error *identify(Card *card, int index) {
     HipCard *hip = (HipCard *)card;
     alignas(max_align_t) char properties[PROPERTIES_BYTES] = {0};
-    TRY(CARD_CALL(card, device_properties, (HipProperties *)properties, card->handle));
+    TRY(CARD_CALL(card, device_properties, (HipProperties *)properties, index));
     const char *id = target_id_find(properties);
     if (!id)
         return error_new(GPK_ERROR_DEVICE, "hip:%d (%s) does not say which gfx processor it is", index,
@@ -71,9 +72,10 @@ static gpk_error *identify(Card *card, int index) {
 }
 
 static gpk_error *attach(Card *card, int index) {
-    TRY(CARD_CALL(card, device_attribute, &card->base.processors, HIP_PROCESSORS, card->handle));
-    TRY(CARD_CALL(card, device_attribute, &card->most_blocks, HIP_MOST_BLOCKS, card->handle));
-    TRY(CARD_CALL(card, device_attribute, &card->base.shared_limit, HIP_SHARED_LIMIT, card->handle));
+    ((HipCard *)card)->index = index;
+    TRY(CARD_CALL(card, device_attribute, &card->base.processors, HIP_PROCESSORS, index));
+    TRY(CARD_CALL(card, device_attribute, &card->most_blocks, HIP_MOST_BLOCKS, index));
+    TRY(CARD_CALL(card, device_attribute, &card->base.shared_limit, HIP_SHARED_LIMIT, index));
     card->most_threads = UINT32_MAX; // HIP counts a launch's threads in 32 bits
     return identify(card, index);
 }
@@ -81,12 +83,12 @@ static gpk_error *attach(Card *card, int index) {
 static gpk_error *push(Card *card) {
     HipCard *hip = (HipCard *)card;
     TRY(CARD_CALL(card, device_current, &hip->callers_card));
-    return hip->callers_card == card->handle ? NULL : CARD_CALL(card, device_select, card->handle);
+    return hip->callers_card == hip->index ? NULL : CARD_CALL(card, device_select, hip->index);
 }
 
 static void pop(Card *card) {
-    int callers_card = ((HipCard *)card)->callers_card;
-    if (callers_card != card->handle) card->driver.device_select(callers_card);
+    const HipCard *hip = (HipCard *)card;
+    if (hip->callers_card != hip->index) card->driver.device_select(hip->callers_card);
 }
 
 // ---- Code objects ----

@@ -10,7 +10,8 @@
 
 enum { MOST_VALUES = 8, MOST_ELEMENTS = 1000 };
 
-static const char *const status_names[] = {"ok", "program", "memory", "argument", "module", "device"};
+static const char *const status_names[] = {"ok",     "program", "memory",      "argument",
+                                           "module", "device",  "interrupted", "lost"};
 
 static bool failed(gpk_error *error) {
     if (!error) return false;

@@ -12,7 +12,7 @@ static const struct {
 
 static long long call_count;
 static const char *failed_name = "";
-static DriverResult last_failure;
+static DriverResult last_failure, lasting_failure;
 
 void misuse(const char *format, ...) {
     va_list arguments;
@@ -37,6 +37,8 @@ long long number_setting(const char *name, long long otherwise) {
 
 const char *failed_call(void) { return failed_name; }
 
+bool has_failed(const char *name) { return lasting_failure || strcmp(failed_name, name) == 0; }
+
 DriverResult unsuccessful(DriverResult result) { return last_failure = result; }
 
 DriverResult take_last_failure(void) {
@@ -60,6 +62,7 @@ DriverResult begin_call(const char *function) {
             "%s was called during a capture", name);
     const char *plan = setting("FAIL");
     call_count++;
+    if (lasting_failure) return unsuccessful(lasting_failure);
     if (!plan || *failed_name) return 0;
     size_t length = strcspn(plan, ":");
     bool is_named = strlen(name) == length && memcmp(plan, name, length) == 0;
@@ -67,7 +70,9 @@ DriverResult begin_call(const char *function) {
     failed_name = name;
     if (capture) capture->is_spoilt = true;
     fprintf(stderr, "fake " FAKE_NAME ": failing %s\n", name);
-    return unsuccessful(plan[length] ? (DriverResult)strtoul(plan + length + 1, NULL, 10) : 999);
+    DriverResult status = plan[length] ? (DriverResult)strtoul(plan + length + 1, NULL, 10) : 999;
+    if (strchr(plan, '+')) lasting_failure = status;
+    return unsuccessful(status);
 }
 
 void describe_status(const Status *statuses, DriverResult result, const char **name, const char **text) {

@@ -10,7 +10,8 @@
 //             ("gfx942:sramecc+:xnack-" by default)
 //   MEMORY    the bytes on each card
 //   PTX       the newest PTX that loads, as 90 for 9.0
-//   FAIL      a call to fail once, by its number from 1 or by its name, and then perhaps ":STATUS"
+//   FAIL      a call to fail once, by its number from 1 or by its name, and then perhaps ":STATUS". With a "+" after
+//             that, every later call fails too
 //   TRACE     if set, each call's name goes to standard error
 //   LOG       if set, each launch, fill and copy goes to standard output as it runs, in a graph or not, with
 //             addresses as "@ALLOCATION+OFFSET"
@@ -57,6 +58,8 @@ long long number_setting(const char *name, long long otherwise);
 DriverResult begin_call(const char *function);
 // The name of the call that was made to fail, or "".
 const char *failed_call(void);
+// Whether that was this one, or all calls fail by now.
+bool has_failed(const char *name);
 // Gives `result`, and keeps it as the last failure until that is taken.
 DriverResult unsuccessful(DriverResult result);
 DriverResult take_last_failure(void);

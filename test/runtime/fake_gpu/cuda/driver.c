@@ -50,7 +50,7 @@ DriverResult cuDevicePrimaryCtxRelease_v2(int handle) {
     FakeCard *card = card_of(handle);
     REQUIRE(card->references > 0, "a context was released too often");
     REQUIRE(card_is_current(NULL), "a context was left current");
-    if (--card->references == 0) objects_sweep(card, strcmp(failed_call(), "cuCtxPushCurrent_v2") == 0);
+    if (--card->references == 0) objects_sweep(card, has_failed("cuCtxPushCurrent_v2"));
     return begin_call(__func__);
 }
 

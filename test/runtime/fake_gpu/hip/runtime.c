@@ -24,9 +24,12 @@ const char *hipGetErrorString(DriverResult result) {
 
 DriverResult hipGetLastError(void) { return take_last_failure(); }
 
-DriverResult fake_device_attribute(int *value, unsigned attribute, int handle) {
+// The functions here take a card's index, and HIP does not promise that its handle is the same.
+static FakeCard *card_at(int index) { return card_of(front.first_handle + index); }
+
+DriverResult fake_device_attribute(int *value, unsigned attribute, int index) {
     BEGIN();
-    card_of(handle);
+    card_at(index);
     switch (attribute) {
     case 29: *value = INT32_MAX; return 0;
     case 63: *value = 304; return 0;
@@ -46,36 +49,36 @@ static void fill_properties(char *properties, size_t bytes, size_t id_offset, co
 }
 
 // The sizes and offsets are those of hipDeviceProp_t in ROCm 5, and from ROCm 6 on.
-EXPORT DriverResult hipGetDeviceProperties(HipProperties *properties, int handle) {
+EXPORT DriverResult hipGetDeviceProperties(HipProperties *properties, int index) {
     BEGIN();
-    fill_properties((char *)properties, 792, 396, card_of(handle));
+    fill_properties((char *)properties, 792, 396, card_at(index));
     return 0;
 }
 
-DriverResult hipGetDevicePropertiesR0600(HipProperties *properties, int handle) {
+DriverResult hipGetDevicePropertiesR0600(HipProperties *properties, int index) {
     BEGIN();
-    fill_properties((char *)properties, 1472, 1160, card_of(handle));
+    fill_properties((char *)properties, 1472, 1160, card_at(index));
     return 0;
 }
 
-DriverResult hipGetDevice(int *handle) {
+DriverResult hipGetDevice(int *index) {
     BEGIN();
-    *handle = current_card()->handle;
+    *index = current_card()->handle - front.first_handle;
     return 0;
 }
 
-DriverResult hipSetDevice(int handle) {
+DriverResult hipSetDevice(int index) {
     BEGIN();
     REQUIRE(!current_capture(), "a capture was left open");
-    card_make_current(card_of(handle));
+    card_make_current(card_at(index));
     return 0;
 }
 
 // Nothing can be freed on a card that could not be made current.
 static void check_at_exit(FakeCard *card) {
-    bool was_stuck = strcmp(failed_call(), "hipSetDevice") == 0 || strcmp(failed_call(), "hipGetDevice") == 0;
+    bool was_stuck = has_failed("hipSetDevice") || has_failed("hipGetDevice");
     objects_sweep(card, was_stuck);
-    REQUIRE(was_stuck || card_is_current(card_of(0)), "the caller's card was not made current again");
+    REQUIRE(was_stuck || card_is_current(card_at(0)), "the caller's card was not made current again");
     REQUIRE(*failed_call() || take_last_failure() == 0, "an error was left for the next caller of hipGetLastError");
 }
 
@@ -83,6 +86,7 @@ const Front front = {
     .default_card = "gfx942:sramecc+:xnack-",
     .simulator = "sim64",
     .version = 70100000,
+    .first_handle = 40,
     .no_card = 101,
     .starts_current = true,
     .pinned_flags = 0x40000000,
