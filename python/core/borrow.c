@@ -110,23 +110,13 @@ static PyObject *ask_for_capsule(PyObject *object, PyObject *stream) {
     return capsule;
 }
 
-// What to pass as `stream`, for the producer to make the elements ready on the default one.
-static PyObject *default_stream_for(PyObject *object) {
-    DLDevice place;
-    PyObject *pair = PyObject_CallMethod(object, "__dlpack_device__", NULL);
-    bool was_parsed = pair && PyArg_Parse(pair, "(ii)", &place.type, &place.index);
-    Py_XDECREF(pair);
-    Device *device = was_parsed ? device_at(place) : NULL;
-    if (!device) return NULL;
-    if (device_is_host(device)) return Py_NewRef(Py_None);
-    return PyLong_FromLong(device->place.type == DL_CUDA ? DL_CUDA_DEFAULT_STREAM : 0);
-}
-
-// The capsule is only held, not consumed, so its own destructor ends the loan.
-static bool borrow_capsule(PyObject *object, const Wanted *wanted, View *view) {
-    PyObject *stream = default_stream_for(object);
+// The producer makes the elements ready on the default stream. The capsule is only held, not consumed, so its own
+// destructor ends the loan.
+static bool borrow_capsule(PyObject *object, const Device *device, const Wanted *wanted, View *view) {
+    view->needs_wait = !device_is_host(device);
+    long number = device->place.type == DL_CUDA ? DL_CUDA_DEFAULT_STREAM : 0;
+    PyObject *stream = view->needs_wait ? PyLong_FromLong(number) : Py_NewRef(Py_None);
     PyObject *capsule = view->owner = stream ? ask_for_capsule(object, stream) : NULL;
-    view->needs_wait = stream != Py_None;
     Py_XDECREF(stream);
     if (!capsule) return false;
     if (PyCapsule_IsValid(capsule, DL_CAPSULE))
@@ -169,6 +159,45 @@ static bool borrow_exchanged(PyObject *object, const DLExchange *exchange, const
 
 // ---- Choosing among them ----
 
+// In host memory a buffer is much the quicker, but its protocol has fewer types.
+static bool borrow_buffer_or_capsule(PyObject *object, const Wanted *wanted, View *view) {
+    DLDevice place;
+    PyObject *pair = PyObject_CallMethod(object, "__dlpack_device__", NULL);
+    bool was_parsed = pair && PyArg_Parse(pair, "(ii)", &place.type, &place.index);
+    Py_XDECREF(pair);
+    Device *device = was_parsed ? device_at(place) : NULL;
+    if (!device) return false;
+    if (place.type == DL_CPU && PyObject_CheckBuffer(object)) {
+        if (borrow_buffer(object, wanted, view)) return true;
+        PyErr_Clear();
+        view_release(view);
+    }
+    return borrow_capsule(object, device, wanted, view);
+}
+
+static bool borrow_tensor(PyObject *object, const Wanted *wanted, View *view) {
+    const DLExchange *exchange = find_exchange(object);
+    return exchange ? borrow_exchanged(object, exchange, wanted, view) : borrow_buffer_or_capsule(object, wanted, view);
+}
+
+typedef bool Borrower(PyObject *object, const Wanted *wanted, View *view);
+
+// Borrows what a method of the object gives.
+static bool borrow_through(PyObject *object, const char *method, Borrower *borrow, const Wanted *wanted, View *view) {
+    PyObject *other = PyObject_CallMethod(object, method, NULL);
+    bool was_borrowed = other && borrow(other, wanted, view);
+    Py_XDECREF(other);
+    return was_borrowed;
+}
+
+// PyTorch may put off negating a tensor, and DLPack then shows the elements with the wrong sign.
+static bool is_lazily_negated(PyObject *object) {
+    PyObject *answer = PyObject_HasAttrString(object, "is_neg") ? PyObject_CallMethod(object, "is_neg", NULL) : NULL;
+    Py_XDECREF(answer);
+    PyErr_Clear();
+    return answer == Py_True;
+}
+
 bool borrow_argument(PyObject *object, const Wanted *wanted, View *view) {
     if (wanted->parameter->rank == 0 || PyList_Check(object) || PyTuple_Check(object))
         return numbers_read(object, wanted, view);
@@ -177,8 +206,11 @@ bool borrow_argument(PyObject *object, const Wanted *wanted, View *view) {
         return accept(wanted, dlpack_type(own.type), own.rank, view);
     }
     if (core_is_numpy(object)) return borrow_buffer(object, wanted, view);
-    const DLExchange *exchange = find_exchange(object);
-    if (exchange) return borrow_exchanged(object, exchange, wanted, view);
-    if (PyObject_HasAttrString(object, "__dlpack__")) return borrow_capsule(object, wanted, view);
-    return PyObject_CheckBuffer(object) ? borrow_buffer(object, wanted, view) : numbers_read(object, wanted, view);
+    if (PyObject_HasAttrString(object, "__dlpack_device__"))
+        return is_lazily_negated(object) ? borrow_through(object, "resolve_neg", borrow_tensor, wanted, view)
+                                         : borrow_tensor(object, wanted, view);
+    if (PyObject_CheckBuffer(object)) return borrow_buffer(object, wanted, view);
+    if (PyObject_HasAttrString(object, "__array__"))
+        return borrow_through(object, "__array__", borrow_buffer, wanted, view);
+    return numbers_read(object, wanted, view);
 }

@@ -67,8 +67,8 @@ static PyObject *make_capsule(const View *view, bool is_versioned, uint64_t flag
         loan->shape[axis] = view->shape[axis];
         loan->strides[axis] = view->strides[axis] / (int64_t)gpk_type_size(view->type);
     }
-    DLTensor tensor = {view->elements,          view->device->place, view->rank,
-                       dlpack_type(view->type), loan->shape,         loan->strides};
+    void *data = view_bytes(view) > 0 ? view->elements : NULL; // as the specification asks
+    DLTensor tensor = {data, view->device->place, view->rank, dlpack_type(view->type), loan->shape, loan->strides};
     if (is_versioned)
         loan->versioned = (DLVersioned){{DL_MAJOR, DL_MINOR}, loan, delete_versioned, flags, tensor};
     else

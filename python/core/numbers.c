@@ -43,7 +43,7 @@ static bool refuse_object(const Wanted *wanted, PyObject *object, const char *in
 static bool read_number(PyObject *object, const Wanted *wanted, char *element) {
     if (is_number(object)) return store_number(object, wanted, element);
     PyObject *rank = PyObject_GetAttrString(object, "ndim");
-    bool is_scalar = rank && PyObject_Not(rank) == 1;
+    bool is_scalar = rank && PyObject_Not(rank) == 1 && PyObject_HasAttrString(object, "item");
     Py_XDECREF(rank);
     PyErr_Clear();
     PyObject *item = is_scalar ? PyObject_CallMethod(object, "item", NULL) : Py_NewRef(object);
@@ -62,13 +62,21 @@ static Py_ssize_t length_of(PyObject *object, const Wanted *wanted) {
     return -1;
 }
 
+// Items are walked and not indexed, since an index is a label to some sequences, such as those of pandas.
+static PyObject *next_item(PyObject *items) {
+    PyObject *item = PyIter_Next(items);
+    return item || PyErr_Occurred() ? item
+                                    : PyErr_Format(PyExc_TypeError, "a sequence has fewer items than its length");
+}
+
 // By the first item on each axis. Below an empty list, the sizes stay 0.
 static bool measure(PyObject *object, const Wanted *wanted, View *view, int axis) {
     if (axis == view->rank) return true;
     view->shape[axis] = length_of(object, wanted);
     if (view->shape[axis] <= 0) return view->shape[axis] == 0;
-    PyObject *first = PySequence_GetItem(object, 0);
+    PyObject *items = PyObject_GetIter(object), *first = items ? next_item(items) : NULL;
     bool was_measured = first && measure(first, wanted, view, axis + 1);
+    Py_XDECREF(items);
     Py_XDECREF(first);
     return was_measured;
 }
@@ -80,14 +88,15 @@ static bool read_axis(PyObject *object, const Wanted *wanted, const View *view, 
     if (length != view->shape[axis])
         return wanted_refuse(wanted, "the argument has lists of both %zd and %zd items on axis %d",
                              (Py_ssize_t)view->shape[axis], length, axis);
-    for (Py_ssize_t i = 0; i < length; i++) {
-        if (i % ITEMS_BETWEEN_SIGNALS == 0 && PyErr_CheckSignals() != 0) return false;
-        PyObject *item = PySequence_GetItem(object, i);
-        bool was_read = item && read_axis(item, wanted, view, axis + 1, elements + i * view->strides[axis]);
+    PyObject *items = PyObject_GetIter(object);
+    bool was_read = items != NULL;
+    for (Py_ssize_t i = 0; was_read && i < length; i++) {
+        PyObject *item = i % ITEMS_BETWEEN_SIGNALS != 0 || PyErr_CheckSignals() == 0 ? next_item(items) : NULL;
+        was_read = item && read_axis(item, wanted, view, axis + 1, elements + i * view->strides[axis]);
         Py_XDECREF(item);
-        if (!was_read) return false;
     }
-    return true;
+    Py_XDECREF(items);
+    return was_read;
 }
 
 bool numbers_read(PyObject *object, const Wanted *wanted, View *view) {

@@ -4,11 +4,10 @@ import array
 import ctypes
 import gc
 import mmap
-import tracemalloc
 
 import gpk
 import numpy as np
-from helpers import ENTRIES, raises, run
+from helpers import ENTRIES, allocates_little, raises, run
 
 module = gpk.load(ENTRIES)
 x = np.arange(4, dtype=np.float32)
@@ -35,6 +34,25 @@ def test_numpy_gives_numpy_and_others_give_an_array():
     assert (y.shape, y.ndim, y.dtype, y.device, len(y)) == ((4,), 1, "f32", "cpu", 4)
     assert repr(y) == "gpk.Array([1.0, 3.0, 5.0, 7.0], dtype='f32', device='cpu')"
     assert module.same(y).tolist() == np.asarray(y).tolist() == memoryview(y).tolist()
+
+
+def test_containers_that_are_indexed_by_label():
+    class Column:
+        def __len__(self):
+            return 2
+
+        def __iter__(self):
+            return iter([5, 7])
+
+        def __getitem__(self, label):
+            return {1: 5, 0: 7}[label]
+
+    class Convertible(Column):
+        def __array__(self):
+            return x
+
+    assert module.twice([Column()]).tolist() == [[10, 14]]
+    assert module.same(Convertible()).tolist() == x.tolist()
 
 
 def test_every_type_keeps_its_extremes():
@@ -81,13 +99,9 @@ def test_every_layout():
 
 def test_nothing_is_copied_either_way():
     large = np.ones(1 << 20, np.float32)
-    module.same(large)
-    tracemalloc.start()
-    result = module.same(large)
-    assert tracemalloc.get_traced_memory()[1] < 10000 and not result.flags.owndata
-    module.same(large[::-1])
-    assert tracemalloc.get_traced_memory()[1] > large.nbytes, "a copy would have been seen"
-    tracemalloc.stop()
+    assert not allocates_little(module.same, large).flags.owndata
+    with raises(AssertionError, "a copy was made"):
+        allocates_little(module.same, large[::-1])
 
 
 def test_an_argument_is_neither_changed_nor_read_past_its_end():

@@ -64,6 +64,7 @@ def test_what_a_consumer_may_ask_for():
     with raises(ValueError, "no streams"):
         result.__dlpack__(stream=5)
     assert np.from_dlpack(module.same([1, 2], device="sim")).tolist() == [1, 2]
+    assert address_of(module.twice([[], []])) == 0 and np.from_dlpack(module.twice([[], []])).shape == (2, 0)
 
 
 def test_producers_that_cannot_be_used():

@@ -1,5 +1,6 @@
 # Loading, compiling, describing and pickling.
 # RUN: rm -rf %t && mkdir %t && cd %t && env GPK_CACHE_DIR=%t/cache %python %s
+import array
 import contextlib
 import inspect
 import io
@@ -95,7 +96,8 @@ def test_a_module_keeps_the_source_that_it_was_loaded_from():
 
 def test_other_processes():
     module = gpk.load(ENTRIES)
-    module.same([1])
+    large = array.array("f", [1]) * (1 << 20)  # enough to start the device's threads, which a fork does not inherit
+    total = module.line(large)[1]
     script = (
         "import pickle, sys; m, x = pickle.load(sys.stdin.buffer); print(m.same(x).tolist(), 'numpy' in sys.modules)"
     )
@@ -105,6 +107,7 @@ def test_other_processes():
     assert done.stdout == b"[3.0] False\n"
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert [result.tolist() for result in pool.map(module.twice, [[[1, 2]], [[3]], []])] == [[[2, 4]], [[6]], []]
+        assert pool.apply(module.line, (large,))[1] == total
         with raises(gpk.RunError, "index 1"):
             pool.apply(module.pick, ([1], [1]))
 

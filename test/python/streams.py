@@ -6,6 +6,7 @@
 # RUN: %gpkc gather.gpk --target sim,sim64 --unchecked
 # RUN: cat %S/Inputs/entries.gpk %S/../runtime/compiled/interrupt.gpk > all.gpk
 # RUN: %gpkc all.gpk --target sim,sim64,sm_80,gfx942
+# RUN: export LD_LIBRARY_PATH=%build/test/fake-cuda:%build/test/fake-hip
 # RUN: env KIND=cuda FAKE_CUDA_CARDS=80 FAKE_CUDA_SIMULATE=all.gpkm:gather.gpkm %python %s
 # RUN: env KIND=hip FAKE_HIP_SIMULATE=all.gpkm:gather.gpkm %python %s
 import ctypes

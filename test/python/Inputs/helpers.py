@@ -1,5 +1,6 @@
 import contextlib
 import ctypes
+import tracemalloc
 from pathlib import Path
 
 ENTRIES = Path(__file__).with_name("entries.gpk")
@@ -21,6 +22,17 @@ def run(tests):
     assert found
     for function in found:
         function()
+
+
+def allocates_little(entry, argument):
+    """The result of a warm call, during which Python, where any copy on the host would be made, allocates little."""
+    entry(argument)
+    tracemalloc.start()
+    result = entry(argument)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10000, "a copy was made"
+    return result
 
 
 class Tensor(ctypes.Structure):
