@@ -7,7 +7,7 @@ count and split-file. GPK_DEVICE is `cpu` unless a test sets it.
     %each-device   runs a command on cpu, sim and any GPU (see tools/each-device)
     %gpu-targets   targets for a module that any GPU here can run
     %ptxas         NVIDIA's assembler, or `true` where it is not installed
-    %python        a Python with NumPy
+    %python        a Python with NumPy, or the one that `-D python=PATH` names
     %cc            the C compiler of the build
     %cuda-include  the folder of cuda.h
     %hip-include   the folder of hip/hip_runtime_api.h
@@ -38,6 +38,7 @@ def find_cards():
 source, build = Path(config.source_dir), Path(config.build_dir)
 
 config.name = "gpk"
+config.python = lit_config.params.get("python", config.python)
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".gpk", ".ir", ".test"]
 config.excludes = ["Inputs"]

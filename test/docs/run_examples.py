@@ -4,7 +4,7 @@
 
 Each page runs from top to bottom in a scratch folder that has `examples` and `build`, as the repository's root does.
 
-- A `gpk` block whose first line is `// NAME.gpk` is written to that file.
+- A block whose first line is a comment with only a file's name, as `// NAME.gpk`, is written to that file.
 - In a `console` block, a line that starts with `$ ` is a bash command, and the lines up to the next one are its
   standard output and error. `...` stands for any text, and on a line of its own for any number of lines. A command
   must succeed, unless its output shows `error:`.
@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"// ([\w/-]+\.gpk)\n")
+FILE_NAME = re.compile(r"(?://|#) ([\w/-]+\.\w+)\n")
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -51,7 +51,7 @@ def run_page(page, folder):
     text = page.read_text()
     for block in BLOCK.finditer(text):
         language, body = block.groups()
-        if language == "gpk" and (name := FILE_NAME.match(body)):
+        if name := FILE_NAME.match(body):
             (folder / name[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / name[1]).write_text(body)
         elif language == "console":
