@@ -30,7 +30,7 @@ static DLType parse_format(const char *format, Py_ssize_t size) {
         [DL_INT] = "bhilqn", [DL_UINT] = "BHILQNc", [DL_FLOAT] = "efd", [DL_BOOL] = "?"};
     if (!format) format = "B";
     format += strspn(format, "@=<");
-    for (uint8_t code = 0; code < sizeof letters / sizeof *letters; code++)
+    for (size_t code = 0; code < sizeof letters / sizeof *letters; code++)
         if (letters[code] && strlen(format) == 1 && strchr(letters[code], *format)) return (DLType){code, 8 * size, 1};
     return (DLType){0};
 }
