@@ -42,6 +42,9 @@ gpk_stage(passes gpkc_analysis)
 gpk_stage(schedule gpkc_passes)
 target_include_directories(gpkc_schedule PRIVATE ${PROJECT_SOURCE_DIR}/runtime) # for core/tensor_abi.h
 
+gpk_stage(split gpkc_schedule)
+target_include_directories(gpkc_split PUBLIC ${PROJECT_SOURCE_DIR}/runtime) # for core/plan.h
+
 # LLVM's own CMake package would ask for a C++ compiler and a dozen libraries that only its static build needs.
 find_program(GPK_LLVM_CONFIG llvm-config-22 REQUIRED)
 execute_process(COMMAND ${GPK_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -61,4 +64,4 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_executable(gpkc ${driver_sources})
-target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_page gpkc_check PkgConfig::XXHASH Threads::Threads)
+target_link_libraries(gpkc PRIVATE gpkc_codegen gpkc_split gpkc_page gpkc_check PkgConfig::XXHASH Threads::Threads)

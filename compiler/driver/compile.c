@@ -8,6 +8,7 @@
 #include "driver/output.h"
 #include "page/page.h"
 #include "schedule/explain/explain.h"
+#include "split/split.h"
 #include "support/stopwatch.h"
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,10 @@ static Function *optimize(const Compilation *c, Function *function) {
     return function;
 }
 
+static bool may_split(const Compilation *c) {
+    return !c->options->no_split && !c->options->input_is_ir && !c->options->check.with_tests;
+}
+
 // ---- From there, for each target ----
 
 static CodegenJob schedule(const Compilation *c, const Target *target) {
@@ -74,6 +79,30 @@ static CodegenJob schedule(const Compilation *c, const Target *target) {
     return job;
 }
 
+// The entries, and then the parts of their plans.
+static Parts describe_entries(const Compilation *c, ModuleDescriptor *module) {
+    Parts parts = {0};
+    LIST(EntryDescriptor) entries = {0};
+    LIST_EACH (entry, c->entries) {
+        EntryDescriptor descriptor = describe_entry(c->arena, &entry);
+        if (may_split(c))
+            descriptor.plan = split_entry(entry.function, describe_slots(&entry), &parts, c->entries.count);
+        LIST_PUSH(c->arena, entries, descriptor);
+    }
+    LIST_EACH (part, parts) LIST_PUSH(c->arena, entries, describe_part(c->arena, &part));
+    module->entries = entries.items;
+    module->entry_count = entries.count;
+    module->part_count = parts.count;
+    return parts;
+}
+
+static void schedule_parts(const Compilation *c, Parts parts, CodegenJob *job) {
+    Pipeline quiet = c->pipeline;
+    quiet.options.explanation = NULL;
+    LIST_EACH (part, parts)
+        LIST_PUSH(c->arena, job->entries, pipeline_schedule_part(&quiet, job->target, part.function));
+}
+
 static Status wrap_in_library(const Compilation *c, const ModuleDescriptor *module, Bytes file, Bytes *library) {
     const Options *options = c->options;
     LibraryJob job = {basename(options->output), header_prefix(c->arena, options->library.name), module, file};
@@ -83,12 +112,12 @@ static Status wrap_in_library(const Compilation *c, const ModuleDescriptor *modu
 static Status print_module(const Compilation *c, FILE *stream) {
     ModuleDescriptor module = {
         .compiler = GPK_VERSION,
-        .entries = ARENA_ARRAY(c->arena, EntryDescriptor, c->entries.count),
         .targets = ARENA_ARRAY(c->arena, TargetDescriptor, c->options->targets.count),
     };
-    LIST_EACH (entry, c->entries) module.entries[module.entry_count++] = describe_entry(c->arena, &entry);
+    Parts parts = describe_entries(c, &module);
     LIST_EACH (target, c->options->targets) {
         CodegenJob job = schedule(c, &target);
+        schedule_parts(c, parts, &job);
         if (!codegen_target(&job, &module.targets[module.target_count++])) return STATUS_USAGE;
     }
     Bytes file = container_write(&module), result = file;
@@ -198,6 +227,8 @@ Status compile(Arena *arena, const Options *options) {
         status = produce(&c, print_result, options->output);
     else if (options->explain)
         LIST_EACH (target, options->targets) schedule(&c, &target);
+    if (status == STATUS_SUCCESS && options->explain && may_split(&c))
+        LIST_EACH (entry, c.entries) split_explain(stdout, entry.function);
     if (status == STATUS_SUCCESS) status = produce(&c, print_header, options->library.header);
     if (status == STATUS_SUCCESS) status = produce(&c, print_dependencies, options->dependencies);
     return status == STATUS_SUCCESS ? produce(&c, print_depfile, options->depfile) : status;

@@ -33,6 +33,21 @@ EntryDescriptor describe_entry(Arena *arena, const Entry *entry) {
     };
 }
 
+int describe_slots(const Entry *entry) {
+    int slots = 0;
+    LIST_EACH (port, entry->parameters) slots += port.rank + 1;
+    return slots;
+}
+
+static Port port_of(Type type) { return (Port){"_", type.scalar, type.shape.count, "_"}; }
+
+EntryDescriptor describe_part(Arena *arena, const Part *part) {
+    Entry entry = {part->function->name};
+    LIST_EACH (type, part->parameters) LIST_PUSH(arena, entry.parameters, port_of(type));
+    LIST_EACH (result, part->function->body->yields) LIST_PUSH(arena, entry.results, port_of(result->type));
+    return describe_entry(arena, &entry);
+}
+
 void describe_dependencies(FILE *stream, const Program *program) {
     LIST_EACH (dependency, program->dependencies) {
         if (dependency.text)

@@ -2,8 +2,12 @@
 #pragma once
 #include "check/check.h"
 #include "core/descriptor.h"
+#include "split/split.h"
 
 EntryDescriptor describe_entry(Arena *arena, const Entry *entry);
+EntryDescriptor describe_part(Arena *arena, const Part *part);
+// How many slots its arguments fill.
+int describe_slots(const Entry *entry);
 
 // For each source that was read or looked for: 16 hex digits of the XXH3 hash of its bytes, or 16 `-` if it is not
 // there; its path; and a NUL.

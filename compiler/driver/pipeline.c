@@ -164,3 +164,10 @@ Function *pipeline_schedule(const Pipeline *pipeline, const Target *target, Func
     if (options->explanation) explain_function(run.function, options, target);
     return run_finish(&run);
 }
+
+Function *pipeline_schedule_part(const Pipeline *pipeline, const Target *target, Function *function) {
+    Run run = run_start(pipeline, target, function);
+    run_pass(&run, "simplify");
+    run_groups(&run, scheduling, COUNT_OF(scheduling));
+    return run_finish(&run);
+}

@@ -17,5 +17,7 @@ const char *pipeline_pass_names(Arena *arena);
 Function *pipeline_optimize(const Pipeline *pipeline, Function *function);
 // From fused IR to a host program with its kernels, without array or math ops.
 Function *pipeline_schedule(const Pipeline *pipeline, const Target *target, Function *function);
+// The same for a part of a plan, as splitting leaves it.
+Function *pipeline_schedule_part(const Pipeline *pipeline, const Target *target, Function *function);
 // One pass alone, for tests.
 Function *pipeline_run_pass(const Pipeline *pipeline, const char *name, const Target *target, Function *function);

@@ -139,14 +139,21 @@ static Values separate_phase(const Fission *fission, const Op *phase, RowForm fo
     return close_phase(fission, rewrite_values(fission->r, phase->results), phase);
 }
 
-Values fission_separate(Rewriter *r, const Op *map, const Rows *rows, RowForm form) {
+Values fission_store(Rewriter *r, const Op *map, Ops phases, RowForm form) {
     Fission fission = start(r, map);
-    LIST_EACH (phase, rows->phases) {
+    LIST_EACH (phase, phases) {
         r->b->position = phase->position;
-        if (is_stored(rows, phase)) SPARSE_AT(fission.stored, phase->id) = separate_phase(&fission, phase, form);
+        SPARSE_AT(fission.stored, phase->id) = separate_phase(&fission, phase, form);
     }
     r->b->position = map->position;
     return finish(&fission, form);
+}
+
+Values fission_separate(Rewriter *r, const Op *map, const Rows *rows, RowForm form) {
+    Ops stored = {0};
+    LIST_EACH (phase, rows->phases)
+        if (is_stored(rows, phase)) LIST_PUSH(r->from->arena, stored, phase);
+    return fission_store(r, map, stored, form);
 }
 
 // ---- Reductions in parts ----

@@ -9,6 +9,8 @@ Values fission_keep(Rewriter *r, const Op *map, RowForm form);
 // A `map` of this form for each phase, which stores the phase's results for all rows. A `for` goes outside.
 bool fission_can_separate(const Op *map, const Rows *rows);
 Values fission_separate(Rewriter *r, const Op *map, const Rows *rows, RowForm form);
+// The same, with just these ops of the map stored.
+Values fission_store(Rewriter *r, const Op *map, Ops phases, RowForm form);
 
 // How to cut a reduction: into about `parts` parts, each a multiple of `step` long, which a map of this form takes.
 typedef struct {
