@@ -16,6 +16,13 @@ int lanes_width(const Host *host, const Op *op);
 // Those of one register, for the widest of these values.
 int lanes_for_values(const Host *host, Values values);
 
+// ---- lanes_edges.c ----
+
+// Whether the read moves along a row with `index`, but for a rule at the row's edges.
+bool lanes_read_neighbours(const Host *host, const Op *read, const Value *index);
+// Loads such a read from the array at `place`, as one vector wherever it can. Gives NULL for any other read.
+Value *lanes_load_between_edges(Kernel *k, const Op *read, Place place);
+
 // ---- lanes.c ----
 
 // How the lanes cover an op's space.

@@ -35,6 +35,7 @@ static double elements_of(const Value *value) {
 static double cost_of_read(const Host *host, const Op *read, const Value *index) {
     Stride stride = nest_stride(host->old_integers, host->arena, read, index);
     if (stride == STRIDE_NONE || stride == STRIDE_CONTIGUOUS) return shared_cost;
+    if (stride == STRIDE_UNKNOWN && lanes_read_neighbours(host, read, index)) return 2 * shared_cost;
     bool is_near =
         stride == STRIDE_FAR && nest_is_linear(host->old_integers, host->arena, read, index->region->owner, 1);
     return is_near ? near_cost : gather_cost;

@@ -94,6 +94,7 @@ static Place place_of_element(Kernel *k, const Value *array, Values old_indices)
 
 static void lower_index(Kernel *k, const Op *op) {
     Value *supplied = k->read ? k->read(k, op) : NULL;
+    if (!supplied) supplied = lanes_load_between_edges(k, op, place_of(k, op_operand(op, 0)));
     if (supplied) {
         rewrite_bind(&k->r, op_result(op), supplied);
         return;
