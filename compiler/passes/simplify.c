@@ -172,6 +172,21 @@ static bool simplify_map(Rewriter *r, const Op *op) {
     return true;
 }
 
+// An axis of size 1 would only hide from the schedules that a reduction runs along a line.
+static bool simplify_reduce(Rewriter *r, const Op *op) {
+    Values space = rewrite_values(r, op_space(op)), kept = {0}, indices = {0};
+    LIST_EACH (size, space)
+        if (!value_equals(size, 1)) LIST_PUSH(r->from->arena, kept, size);
+    if (kept.count == 0 || kept.count == space.count) return false;
+    Values own = build_open_reduce(r->b, kept, rewrite_values(r, op_neutral(op)));
+    for (int axis = 0, next = 0; axis < space.count; axis++)
+        LIST_PUSH(r->from->arena, indices,
+                  value_equals(space.items[axis], 1) ? build_size(r->b, 0) : own.items[next++]);
+    Values operands = build_next(r->b, rewrite_inline(r, op->regions[0], indices));
+    rewrite_bind_all(r, op->results, build_close(r->b, rewrite_inline(r, op->regions[1], operands)));
+    return true;
+}
+
 static bool simplify_attempt(Rewriter *r, const Op *op) {
     if (op_contains(op, OP_CHECK)) return false;
     rewrite_bind_all(r, op->results, rewrite_inline(r, op->regions[0], NO_VALUES));
@@ -185,6 +200,7 @@ static bool visit(Rewriter *r, const Op *op) {
     if (op->opcode == OP_IF) return simplify_if(r, op);
     if (op->opcode == OP_FOR) return simplify_for(r, op);
     if (op->opcode == OP_MAP) return simplify_map(r, op);
+    if (op->opcode == OP_REDUCE) return simplify_reduce(r, op);
     if (op->opcode == OP_ATTEMPT) return simplify_attempt(r, op);
     if (!op_has(op, TRAIT_PURE)) return false;
     rewrite_copy(r, op);
