@@ -15,6 +15,7 @@
 enum {
     ALWAYS_WORTH_IT = 256, // the size up to which any constant loop is written out
     WIDEST_WINDOW = 128,   // cells, of a stencil under a loop
+    LONGEST_CHAIN = 8,     // of a reduction that one thread does alone
     MOST_FOR_ALL = 100000, // ids in the function, after which nothing grows any more
 };
 
@@ -91,6 +92,19 @@ static Values combine(Rewriter *r, const Op *op, Values left, Values right) {
     return rewrite_inline(r, op->regions[1], values_join(r->from->arena, left, right));
 }
 
+// The elements from `first` to `end`. Outside any parallel op there is no other thread to run while a step waits for
+// the one before, so a long chain is cut in halves.
+static Values reduce_range(Rewriter *r, const Op *op, Values space, int first, int end) {
+    if (end - first > LONGEST_CHAIN && !is_in_parallel_op(r)) {
+        Values left = reduce_range(r, op, space, first, (first + end) / 2);
+        return combine(r, op, left, reduce_range(r, op, space, (first + end) / 2, end));
+    }
+    Values total = rewrite_inline(r, op->regions[0], indices_at(r->b, space, first));
+    for (int turn = first + 1; turn < end; turn++)
+        total = combine(r, op, total, rewrite_inline(r, op->regions[0], indices_at(r->b, space, turn)));
+    return total;
+}
+
 // Serves `reduce`, and a `scan` of one axis.
 static bool unroll_fold(Rewriter *r, const Op *op) {
     Values space = rewrite_values(r, op_space(op)), total = NO_VALUES;
@@ -102,18 +116,19 @@ static bool unroll_fold(Rewriter *r, const Op *op) {
         return true;
     }
     if ((scans && space.count > 1) || !fits(r, op, turns, allowance(r).code) || would_lose_threads(r, op)) return false;
+    if (!scans) {
+        rewrite_bind_all(r, op->results, reduce_range(r, op, space, 0, turns));
+        return true;
+    }
 
     Values *elements = ARENA_ARRAY(r->from->arena, Values, op->results.count);
     for (int turn = 0; turn < turns; turn++) {
         Values indices = indices_at(r->b, space, turn), element = rewrite_inline(r, op->regions[0], indices);
         total = turn ? combine(r, op, total, element) : element;
-        Values items =
-            scans ? rewrite_inline(r, op->regions[2], values_join(r->from->arena, indices, total)) : NO_VALUES;
+        Values items = rewrite_inline(r, op->regions[2], values_join(r->from->arena, indices, total));
         for (int i = 0; i < items.count; i++) LIST_PUSH(r->from->arena, elements[i], items.items[i]);
     }
-    LIST_EACH (result, op->results)
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there was at least one turn
-        rewrite_bind(r, result, scans ? build_pack(r->b, elements[result->place]) : total.items[result->place]);
+    LIST_EACH (result, op->results) rewrite_bind(r, result, build_pack(r->b, elements[result->place]));
     return true;
 }
 
