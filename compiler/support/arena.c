@@ -53,6 +53,9 @@ static char *add_chunk(Arena *arena, size_t bytes) {
 }
 
 void *arena_allocate(Arena *arena, size_t bytes) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return add_chunk(arena, bytes); // so that AddressSanitizer sees where each allocation ends
+#endif
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes > CHUNK_BYTES / 8) return add_chunk(arena, bytes);
     if (bytes >= arena->room) {

@@ -21,7 +21,7 @@ static const Command commands[] = {
      "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy\n"
      "saxpy.gpk 2.0 sales.csv:price sales.csv:tax -o plot.svg\n"
      "mandelbrot.gpk w=1920 h=1080 -o set.png\n"
-     "echo.gpk voice.wav -o louder.flac",
+     "gain.gpk voice.wav -o louder.flac",
      command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
     {"check", " FILE", "Report a program's errors without running it", "saxpy.gpk", command_check, TAKES_SOURCE, 1},
     {"compile", " FILE", "Write a program's module to standard output, through the cache",

@@ -1,6 +1,7 @@
 // Above a table's data may stand a title, details of its export, the header, and a row of units. Such a *heading* is
 // known by its text in a column that otherwise holds numbers. A row that could be data is never passed over in silence.
 #include "formats/table/table.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,6 +199,27 @@ static void doubt_first_row(Table *table) {
                      line);
 }
 
+// `#DIV/0!`, `5%` and `about 3` are, and `CO2` is not.
+static bool is_like_number(Cell cell) {
+    static const char full_width[] = "\xef\xbc"; // how the digits of East Asian text start
+    size_t digit = strcspn(cell.text, "0123456789");
+    if (*cell.text == '#' || strncmp(cell.text, full_width, strlen(full_width)) == 0) return cell.length > 1;
+    return digit < cell.length &&
+           (digit == 0 || (!isalpha((unsigned char)cell.text[digit - 1]) && cell.text[digit - 1] != '_'));
+}
+
+// Over a single column of numbers, nothing but its spelling tells a header from a bad first cell.
+static void doubt_header(const Survey *survey) {
+    Table *table = survey->table;
+    Rows *rows = &table->rows;
+    rows_seek(rows, table->header);
+    if (survey->numeric_count != 1 || !rows_next(rows) || !fits(table) || count_names_found(table) > 0) return;
+    for (int column = 0; column < table->column_count; column++)
+        if (survey->votes[column] > 0 && is_like_number(rows_cell(rows, column)))
+            failure_warn(table->failure, "`%s` on line %" PRId64 " is not a number, so it is taken as the header",
+                         cell_excerpt(rows_cell(rows, column)).text, table->header.line);
+}
+
 bool table_find_header(Table *table) {
     Survey survey = {table, calloc(table->cell_count, sizeof(int))};
     if (!survey.votes) return failure_out_of_memory(table->failure, table->cell_count * sizeof(int));
@@ -206,6 +228,7 @@ bool table_find_header(Table *table) {
     Position end = find_by_shape(&survey);
     find_by_names(&survey);
     skip_subheadings(&survey, end);
+    if (table->header.text) doubt_header(&survey);
     free(survey.votes);
     if (table->header.text) return check_header(table);
     doubt_first_row(table);

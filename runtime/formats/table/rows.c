@@ -32,16 +32,36 @@ static inline void add_cell(Rows *rows, char *start, char *end) {
     rows->count++;
 }
 
-// A line without quotes needs no parser, which would take as long as all the rest of the reading.
-static void split_line(Rows *rows, Cell line) {
+static const char *find(const char *start, const char *end, char letter) {
+    const char *found = memchr(start, letter, end - start);
+    return found ? found : end;
+}
+
+// Most lines need no parser, which would take as long as all the rest of the reading. Returns false for one that does:
+// it has a quote that is not the first or last character of a cell with content.
+static bool split_line(Rows *rows, Cell line) {
     char *copy = keep(rows, line.text, line.length);
-    if (!copy) return;
     // Searching the copy would wait for the stores to it.
     const char *start = line.text, *end = start + line.length;
-    for (const char *next; (next = memchr(start, rows->separator, end - start)) && !rows->has_failed; start = next + 1)
-        add_cell(rows, copy + (start - line.text), copy + (next - line.text));
-    add_cell(rows, copy + (start - line.text), copy + line.length);
-    rows->is_complete = true;
+    const char *quote = rows->separator == SEPARATOR_NONE ? end : find(start, end, '"');
+    for (const char *next; start <= end && !rows->has_failed; start = next + 1) {
+        const char *last = next = find(start, end, rows->separator);
+        if (quote < next) {
+            last = find(quote + 1, end, '"');
+            next = last + 1;
+            if (quote != start++ || last == start || last == end || (next < end && *next != rows->separator))
+                return false;
+            quote = find(next, end, '"');
+        }
+        add_cell(rows, copy + (start - line.text), copy + (last - line.text));
+    }
+    return rows->is_complete = true;
+}
+
+static void clear_row(Rows *rows) {
+    rows->count = 0;
+    rows->text.size = rows->spans.size = 0;
+    rows->is_complete = rows->has_content = false;
 }
 
 // ---- What libcsv calls ----
@@ -65,10 +85,8 @@ static void end_row(int letter, void *context) {
 // would be searched to its end for each line.
 static Cell take_line(Rows *rows) {
     const char *start = rows->next.text;
-    if (!rows->newline || rows->newline < start) rows->newline = memchr(start, '\n', rows->end - start);
-    if (!rows->newline) rows->newline = rows->end;
-    const char *end = memchr(start, '\r', rows->newline - start);
-    if (!end) end = rows->newline;
+    if (!rows->newline || rows->newline < start) rows->newline = find(start, rows->end, '\n');
+    const char *end = find(start, rows->newline, '\r');
     const char *last = end + 1 == rows->newline ? rows->newline : end;
     rows->next = (Position){last < rows->end ? last + 1 : rows->end, rows->next.line + 1};
     return (Cell){start, end - start};
@@ -96,25 +114,26 @@ static Cell squeeze(Rows *rows, Cell line) {
     char *start = buffer_extend(&rows->squeezed, line.length, rows->failure), *to = start;
     rows->has_failed |= !start;
     if (!start) return (Cell){"", 0};
-    size_t run = 0;
+    line = without_indent(line);
+    while (line.length > 0 && is_blank(line.text[line.length - 1])) line.length--;
+    // Without branches, which the lengths of numbers would defeat: each further blank replaces the one before it.
+    const char replacements[] = {0, ' ', rows->separator};
+    bool was_blank = false;
     for (const char *from = line.text, *end = from + line.length; from < end; from++) {
-        if (is_blank(*from)) {
-            run++;
-            continue;
-        }
-        if (run > 0 && to > start) *to++ = run > 1 ? rows->separator : ' ';
-        *to++ = *from;
-        run = 0;
+        bool blank = (*from == ' ') | (*from == '\t'), is_run = blank & was_blank;
+        to -= is_run;
+        *to++ = (char)(*from * !blank | replacements[blank + is_run]);
+        was_blank = blank;
     }
     return (Cell){start, to - start};
 }
 
 static void parse_line(Rows *rows, Cell line, bool starts_row) {
     if (rows->separator == SEPARATOR_BLANKS || rows->separator == SEPARATOR_GAPS) line = squeeze(rows, line);
-    if (starts_row && (rows->separator == SEPARATOR_NONE || !memchr(line.text, '"', line.length))) {
-        split_line(rows, line);
-    } else if (csv_parse(&rows->parser, line.text, line.length, end_cell, end_row, rows) != line.length ||
-               csv_parse(&rows->parser, "\n", 1, end_cell, end_row, rows) != 1) {
+    if (starts_row && split_line(rows, line)) return;
+    if (starts_row) clear_row(rows);
+    if (csv_parse(&rows->parser, line.text, line.length, end_cell, end_row, rows) != line.length ||
+        csv_parse(&rows->parser, "\n", 1, end_cell, end_row, rows) != 1) {
         failure_out_of_memory(rows->failure, line.length);
         rows->has_failed = true;
     }
@@ -134,9 +153,7 @@ void rows_seek(Rows *rows, Position position) {
 
 static void read_row(Rows *rows) {
     rows->start = rows->next;
-    rows->count = 0;
-    rows->text.size = rows->spans.size = 0;
-    rows->is_complete = rows->has_content = false;
+    clear_row(rows);
 
     Cell line = take_line(rows), content = without_indent(line);
     rows->is_comment = is_comment(content);
