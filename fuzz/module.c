@@ -14,7 +14,10 @@ static Bytes make_file(const uint8_t *data, size_t size) {
     size_t file_bytes = is_whole ? size : container_align(sizeof(Header) + size) + BLOB_BYTES;
     void *file = calloc(1, file_bytes);
     Header *header = file;
-    if (!is_whole) *header = (Header){CONTAINER_MAGIC, CONTAINER_VERSION, .file_bytes = file_bytes, size};
+    if (!is_whole) {
+        *header = (Header){.version = CONTAINER_VERSION, .file_bytes = file_bytes, size};
+        memcpy(header->magic, CONTAINER_MAGIC, sizeof header->magic);
+    }
     memcpy(is_whole ? file : header + 1, data, size);
     if (file_bytes >= sizeof *header) header->checksum = container_checksum((Bytes){file, file_bytes});
     return (Bytes){file, file_bytes};
