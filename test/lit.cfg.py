@@ -1,7 +1,7 @@
 """The test suite. Run it, or a part of it, from a build: `lit-22 -v build/test/syntax`.
 
 RUN lines are bash with pipefail. On their PATH are build/bin, build/test/bin, test/tools, and LLVM's FileCheck, not,
-count and split-file. GPK_DEVICE is `cpu` unless a test sets it.
+count, split-file and llvm-objdump. GPK_DEVICE is `cpu` unless a test sets it.
 
     %gpkc, %gpk    the compiler and the runner
     %each-device   runs a command on cpu, sim and any GPU (see tools/each-device)
@@ -13,12 +13,14 @@ count and split-file. GPK_DEVICE is `cpu` unless a test sets it.
     %hip-include   the folder of hip/hip_runtime_api.h
     %root, %build  the source tree and the build tree
 
-The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu and sanitize.
+The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu, sanitize and the
+kind of machine, such as x86_64.
 """
 
 import atexit
 import json
 import os
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -58,6 +60,7 @@ features = {
     "gpu": cards,
     "sanitize": config.sanitize,
 }
+config.available_features.add(platform.machine())
 config.available_features.update(name for name, present in features.items() if present)
 
 config.substitutions += [

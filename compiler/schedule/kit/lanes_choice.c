@@ -5,7 +5,6 @@
 #include "analysis/operators.h"
 #include "analysis/work.h"
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     USUAL_TURNS = 256,      // of a loop whose length is not a constant
@@ -155,7 +154,6 @@ int lanes_width(const Host *host, const Op *op) {
         !op_contains_trait(op, TRAIT_MATH))
         registers = 4;
     if (4 * shape.carried > processor->vector_registers) registers = 1;
-    if (getenv("REGS")) registers = atoi(getenv("REGS"));
     int lanes = registers * processor->vector_bytes / shape.widest;
     return lanes < 4 ? 4 : lanes > MOST_LANES ? MOST_LANES : lanes;
 }

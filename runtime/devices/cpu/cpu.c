@@ -110,18 +110,30 @@ static gpk_error *cpu_clear(Device *device, DeviceAddress to, uint64_t bytes) {
     return transfer(device, host_pointer(to), NULL, bytes);
 }
 
+typedef struct {
+    const Launch *launch;
+    int64_t first, end, worker;
+} Blocks;
+
+static void call_kernel(void *context) {
+    const Blocks *blocks = context;
+    ((CpuKernel *)blocks->launch->handle)(blocks->launch->arguments, blocks->first, blocks->end, blocks->worker);
+}
+
 // Once a check has failed, the rest of the launch is of no use.
 static void run_blocks(const void *context, int64_t first, int64_t end, int64_t worker) {
     const Launch *launch = context;
     const KernelStatus *status = host_pointer(launch->arguments[0]);
     if (!__atomic_load_n(&status->failed, __ATOMIC_RELAXED))
-        ((CpuKernel *)launch->handle)(launch->arguments, first, end, worker);
+        interrupt_run(launch->interruption, call_kernel, &(Blocks){launch, first, end, worker});
 }
 
 static gpk_error *cpu_launch(Device *device, const Launch *launch) {
     crew_run(((Cpu *)device)->crew, run_blocks, launch, launch->blocks);
-    return NULL;
+    return interrupt_check(launch->interruption);
 }
+
+static void cpu_signal_workers(Device *device, int signal) { crew_signal(((Cpu *)device)->crew, signal); }
 
 const DeviceKind cpu_device = {
     .name = "cpu",
@@ -144,6 +156,7 @@ const DeviceKind cpu_device = {
     .launch = cpu_launch,
     .flush = host_wait,
     .wait = host_wait,
+    .signal_workers = cpu_signal_workers,
     .start_timer = host_start_timer,
     .stop_timer = host_stop_timer,
 };

@@ -1,4 +1,5 @@
 #include "devices/cpu/crew.h"
+#include "core/interrupt.h"
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -36,8 +37,9 @@ struct Crew {
     Counter unclaimed, unfinished; // turns; the first is -1 when the crew disbands
     Job job;
     pthread_mutex_t lock;
-    pid_t process; // in which the workers run, or 0 before they start
-    int size, started;
+    _Atomic pid_t process; // in which the workers run, or 0 before they start
+    _Atomic int started;
+    int size;
     Worker workers[MOST_THREADS]; // the first stands for the caller
 };
 
@@ -92,15 +94,17 @@ static void *work(void *argument) {
 }
 
 // The child of a `fork` has none of its parent's threads, and a lock that one of them may have held, so it starts
-// afresh. A thread that cannot be had leaves its work to the others. Signals stay with the program's own threads.
+// afresh. A thread that cannot be had leaves its work to the others. The program's signals stay with its own threads.
 static void start_workers(Crew *crew) {
+    crew->started = 1;
     crew->process = getpid();
     crew->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     crew->unclaimed = crew->unfinished = (Counter){.changed = PTHREAD_COND_INITIALIZER};
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, INTERRUPT_SIGNAL);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (crew->started = 1; crew->started < crew->size; crew->started++) {
+    for (; crew->started < crew->size; crew->started++) {
         Worker *worker = &crew->workers[crew->started];
         worker->crew = crew;
         if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
@@ -121,6 +125,11 @@ void crew_run(Crew *crew, Task *task, const void *context, int64_t pieces) {
     wake(crew, &crew->unclaimed);
     take_turns(crew, 0);
     wait_until(crew, &crew->unfinished, true);
+}
+
+void crew_signal(const Crew *crew, int signal) {
+    if (crew->process != getpid()) return;
+    for (int i = 1; i < crew->started; i++) pthread_kill(crew->workers[i].thread, signal);
 }
 
 // ---- The crew ----

@@ -17,3 +17,5 @@ int crew_size(const Crew *crew);
 
 // Returns when all pieces are done. One job runs at a time.
 void crew_run(Crew *crew, Task *task, const void *context, int64_t pieces);
+// Sends a signal to every thread but the caller of `crew_run`. It is safe in a handler.
+void crew_signal(const Crew *crew, int signal);

@@ -5,6 +5,7 @@ runner's cache compiles a program once for each form.
 """
 
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 NATURAL = ""  # the form that the sizes choose
+IS_CPU = os.environ.get("GPK_DEVICE") == "cpu"
 random = np.random.default_rng(1)
 
 # Composing x -> a * x + b is associative and does not commute. With every `a` odd, no element is ever forgotten.
@@ -77,11 +79,15 @@ class Program:
         assert done.returncode == status, f"`{entry}` in the form `{form}`: status {done.returncode}\n{done.stderr}"
         return done
 
+    def forms_to_try(self, forms):
+        """A CPU has forms of its own. The second cuts even small work into blocks, and gives the lanes to outer ops."""
+        return (NATURAL, "parts lanes tiles tables") if IS_CPU else ("general", *(forms or self.forms))
+
     def agrees(self, entry, arguments, expected, forms=None, tolerance=0):
         expected = expected if isinstance(expected, tuple) else (expected,)
         outputs = [self.path.with_name(f"out{i}.npy") for i in range(len(expected))]
         words = self.save(arguments) + [word for output in outputs for word in ("-o", output)]
-        for form in ("general", *(forms or self.forms)):
+        for form in self.forms_to_try(forms):
             self.gpk("run", entry, form, words)
             for output, wanted in zip(outputs, expected, strict=True):
                 got, case = np.load(output), f"`{entry}` of {[np.shape(x) for x in arguments]} in the form `{form}`"
@@ -94,12 +100,14 @@ class Program:
     def fails(self, entry, arguments, message="index 77777 is out of bounds", forms=None):
         """The program's own error is reported, and no hang or fault of the threads that go on."""
         words = self.save(arguments)
-        for form in ("general", *(forms or self.forms)):
+        for form in self.forms_to_try(forms):
             errors = self.gpk("run", entry, form, words, status=1).stderr
             assert message in errors, f"`{entry}` in the form `{form}`:\n{errors}"
 
     def launches(self, entry, arguments, form, *roles):
         """The form is really taken: its kernels have these roles."""
+        if IS_CPU:
+            return
         profile = json.loads(self.gpk("profile", entry, form, [*self.save(arguments), "--json"]).stdout)
         found = [kernel["name"].removeprefix(f"{entry}_").split("_")[0] for kernel in profile["kernels"]]
         assert found == list(roles), f"`{entry}` in the form `{form}` launches {found}"

@@ -2,7 +2,8 @@
 
 `@` in an ARG stands for a shape, and the count of steps follows the last. Both come from what `--explain` says of the
 patch: sizes lie on both sides of each point where a patch is added or begins to fit, and steps around a pass's depth.
-The simulator is sim64 if GPK_DEVICE says so, and else sim.
+The simulator is sim64 if GPK_DEVICE says so, and else sim. The passes of a CPU, whose forced patches are small, run on
+the same sizes.
 """
 
 import json
@@ -31,7 +32,8 @@ def sizes(text):
 
 def invoke(command, module, shape, steps, *options):
     given = [argument.replace("@", "x".join(map(str, shape))) for argument in arguments]
-    device = "cpu" if module == "plain" and math.prod(shape) * steps > SIMULATED_UPDATES else simulator
+    is_slow = module == "plain" and math.prod(shape) * steps > SIMULATED_UPDATES
+    device = "cpu" if is_slow or module == "cpu" else simulator
     return output("gpk", command, f"{temporary}.{module}.gpkm", "--device", device, *given, str(steps), *options)
 
 
@@ -41,9 +43,10 @@ def results(module, shape, steps):
     return [file.read_bytes() for file in files]
 
 
-compiler = ["gpkc", source, "--target", simulator, "--force", "tiles", "-o"]
+compiler = ["gpkc", source, "--no-split", "--target", simulator, "--force", "tiles", "-o"]
 account = output(*compiler, f"{temporary}.tiled.gpkm", "--explain")
 output(*compiler, f"{temporary}.plain.gpkm", "--no-tile", "--target", "cpu")
+output("gpkc", source, "--no-split", "--target", "cpu", "--force", "tiles", "-o", f"{temporary}.cpu.gpkm")
 tiling = re.search(r"(\d+) steps a pass: a block steps (.*) cells and stores (.*), and a thread.*", account)
 assert tiling, account
 print(tiling[0])
@@ -66,5 +69,8 @@ rank = len(least)
 single = [([0] * rank, 3), ([1] * rank, 3), ([*least[:-1], least[-1] - 1], 3), (least, 0), (least, 1)]
 
 for shape, steps in tiled + single:
-    assert results("tiled", shape, steps) == results("plain", shape, steps), f"{shape}, {steps} steps: bits differ"
-assert "stencil" in invoke("profile", "tiled", least, 3), "no pass ran"
+    expected = results("plain", shape, steps)
+    for module in ("tiled", "cpu"):
+        assert results(module, shape, steps) == expected, f"{module}, {shape}, {steps} steps: bits differ"
+for module in ("tiled", "cpu"):
+    assert "stencil" in invoke("profile", module, least, 3), f"{module}: no pass ran"
