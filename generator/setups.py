@@ -18,7 +18,8 @@ class Setup:
 
     @property
     def compiler_words(self) -> list[str]:
-        return " ".join(self.options).split()
+        """The parts of a plan for splitting would double the time, and never run."""
+        return ["--no-split", *" ".join(self.options).split()]
 
     def __str__(self) -> str:
         return " ".join([*self.environment, "--device", self.device, *self.options])

@@ -115,7 +115,7 @@ class Bench:
             if status and len(programs) > 1:
                 yield from self.faults(own, setup)
             elif status:
-                yield Fault(own[0], setup, "refusal" if status > 0 else "compiler crash", errors)
+                yield Fault(own[0], setup, "refusal" if status > 0 else "compiler crash", errors or f"signal {-status}")
             else:
                 faults = (Fault(case, setup, *verdict) for case in own if (verdict := self.judge(case, setup)))
                 yield from [fault] if (fault := next(faults, None)) else []

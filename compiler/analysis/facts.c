@@ -1,10 +1,27 @@
 // Collects what loops, branches and checks say, each fact under its newest unknown.
 #include "analysis/integers_internal.h"
 
-static bool fact_holds(const Fact *fact, Point point) {
-    int depth = fact->region->depth;
-    if (fact->since >= point.before || (depth >= point.skip_from && depth < point.skip_end)) return false;
-    return region_encloses(fact->region, point.region);
+#include <string.h>
+
+static int region_key(const Region *region) {
+    if (!region->owner) return -1;
+    int number = 0;
+    while (region->owner->regions[number] != region) number++;
+    return region->owner->id * MAX_REGIONS + number;
+}
+
+// How many of the facts belong to earlier regions, or to this one from ops with ids below `before`.
+static int facts_before(const Knowledge *known, const Region *region, int before) {
+    int low = 0, high = known->facts.count, key = region_key(region);
+    while (low < high) {
+        int middle = (low + high) / 2;
+        const Fact *fact = known->facts.items[middle];
+        if (fact->region == region ? fact->since < before : region_key(fact->region) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static bool is_implied(const Facts *facts, Polynomial fact) {
@@ -18,10 +35,16 @@ static bool is_implied(const Facts *facts, Polynomial fact) {
 Facts facts_about(Integers *integers, int unknown, Point point) {
     Facts facts = {0};
     int reach = 8 * MOST_FACTS;
-    for (const Fact *fact = knowledge_of(integers, unknown)->facts; fact; fact = fact->next) {
-        if (!fact_holds(fact, point)) continue;
-        if (!is_implied(&facts, fact->polynomial)) facts.items[facts.count++] = fact->polynomial;
-        if (facts.count == MOST_FACTS || --reach == 0) break;
+    const Knowledge *known = knowledge_of(integers, unknown);
+    if (known->facts.count == 0) return facts;
+    for (const Region *region = point.region; region; region = region_parent(region)) {
+        if (region->depth >= point.skip_from && region->depth < point.skip_end) continue;
+        for (int i = facts_before(known, region, point.before) - 1; i >= 0; i--) {
+            const Fact *fact = known->facts.items[i];
+            if (fact->region != region) break;
+            if (!is_implied(&facts, fact->polynomial)) facts.items[facts.count++] = fact->polynomial;
+            if (facts.count == MOST_FACTS || --reach == 0) return facts;
+        }
     }
     return facts;
 }
@@ -50,9 +73,11 @@ static void record_order(const Recorder *recorder, const Value *x, int gap, cons
     int newest = polynomial_highest_unknown(difference);
     if (newest < 0) return;
     Knowledge *known = knowledge_of(integers, newest);
-    Fact *fact = ARENA_NEW(integers->arena, Fact);
-    *fact = (Fact){difference, point.region, point.before - 1, known->facts};
-    known->facts = fact;
+    int place = facts_before(known, point.region, point.before);
+    LIST_PUSH(integers->arena, known->facts, NULL);
+    Fact **slot = known->facts.items + place;
+    memmove(slot + 1, slot, sizeof(Fact *) * (size_t)(known->facts.count - 1 - place));
+    *slot = arena_copy(integers->arena, &(Fact){difference, point.region, point.before - 1}, sizeof(Fact));
 }
 
 // Values that differ, and of which one is known not to exceed the other, are in strict order.

@@ -3,11 +3,10 @@
 #include "analysis/integers.h"
 
 // `polynomial >= 0` holds in `region`, after the op with the id `since`.
-typedef struct Fact {
+typedef struct {
     Polynomial polynomial;
     const Region *region;
     int since;
-    struct Fact *next;
 } Fact;
 
 // What is known under one id: of a value, or of the regions of an op.
@@ -16,7 +15,7 @@ typedef struct {
     bool has_polynomial, has_range;
     Polynomial polynomial;
     Range range;
-    Fact *facts;                 // those in which this is the newest unknown
+    LIST(Fact *) facts;          // those in which this is the newest unknown, sorted by region and then by age
     bool entered[MAX_REGIONS];   // whether the facts that hold from the region's start are recorded
     const Op *read[MAX_REGIONS]; // the last op whose check is
 } Knowledge;

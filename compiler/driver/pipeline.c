@@ -20,6 +20,7 @@ static const Pass passes[] = {
     {"flatten", pass_flatten},
     {"unswitch", pass_unswitch},
     {"unroll", pass_unroll},
+    {"join-reads", pass_join_reads},
     {"fuse-views", pass_fuse_views},
     {"fuse-once", pass_fuse_once},
     {"fuse", pass_fuse},
@@ -40,14 +41,14 @@ static const Pass passes[] = {
 // A group of passes runs again until the function keeps its outline, at most `rounds` times.
 typedef struct {
     int rounds;
-    const char *names[10];
+    const char *names[12]; // the rest are NULL
 } Group;
 
 static const Group optimizing[] = {
     // No arithmetic is copied before `multiply-add`.
     {8, {"simplify", "hoist", "flatten", "fuse-views", "simplify", "fuse-once", "unroll", "merge-reductions"}},
     {1, {"multiply-add"}},
-    {8, {"fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge", "fuse-rows", "unswitch"}},
+    {8, {"join-reads", "fuse", "simplify", "hoist", "flatten", "fuse", "unroll", "merge", "fuse-rows", "unswitch"}},
     {1, {"narrow"}},
     {4, {"hoist-bounds", "hoist"}}, // last, since the analysis learns less from its checks
 };
@@ -143,7 +144,7 @@ static void run_groups(Run *run, const Group *groups, int count) {
     for (const Group *group = groups; group < groups + count; group++) {
         for (int round = 0; round < group->rounds; round++) {
             uint64_t before = outline_of(run->function);
-            for (const char *const *name = group->names; *name; name++) run_pass(run, *name);
+            for (int i = 0; i < COUNT_OF(group->names) && group->names[i]; i++) run_pass(run, group->names[i]);
             if (outline_of(run->function) == before) break;
         }
     }

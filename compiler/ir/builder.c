@@ -3,6 +3,8 @@
 #include "ir/numbering.h"
 #include "support/diagnostic.h"
 
+enum { MOST_IDS = 4000000 }; // docs/language.md states it
+
 Builder builder_start(Function *function) { return (Builder){function, function->body, function->position}; }
 
 static Values copy_values(Builder *b, Values values) { return values_join(b->function->arena, values, NO_VALUES); }
@@ -15,15 +17,24 @@ static Value *new_value(Builder *b, Type type, Region *region, Op *op, Values *s
     return value;
 }
 
+static Op op_from(const Builder *b, const OpParts *parts) {
+    return (Op){.opcode = parts->opcode,
+                .operands = parts->operands,
+                .attribute = parts->attribute,
+                .detail = parts->detail,
+                .position = b->position,
+                .parent = b->region};
+}
+
+// Every op of every pass begins here, so this one limit bounds the compiler's memory.
 Op *build_begin(Builder *b, OpParts parts) {
+    if (b->function->id_count > MOST_IDS)
+        diagnostic_fatal(b->position, "by here, `%s` has come to too much code; use a loop for what repeats",
+                         b->function->name);
     Op *op = ARENA_NEW(b->function->arena, Op);
-    *op = (Op){.opcode = parts.opcode,
-               .id = b->function->id_count++,
-               .operands = copy_values(b, parts.operands),
-               .attribute = parts.attribute,
-               .detail = parts.detail,
-               .position = b->position,
-               .parent = b->region};
+    *op = op_from(b, &parts);
+    op->id = b->function->id_count++;
+    op->operands = copy_values(b, parts.operands);
     return op;
 }
 
@@ -63,20 +74,22 @@ static bool is_numbered(const Builder *b, const Op *op) {
     return op_has(op, TRAIT_REPEATABLE) || op->opcode == OP_CHECK;
 }
 
-// Gives the results of `op`, which joins its parent, or those of an op in scope that it repeats.
-static Values add_unless_known(Builder *b, Op *op) {
-    if (is_numbered(b, op)) {
-        Op *twin = numbering_find(b->function->numbering, op, b->region);
-        if (twin) return twin->results;
-        numbering_add(b->function->numbering, op);
-    }
+static Values add_new(Builder *b, Op *op) {
+    if (is_numbered(b, op)) numbering_add(b->function->numbering, op);
     op_append(op);
     return op->results;
+}
+
+// Gives the results of `op`, which joins its parent, or those of an op in scope that it repeats.
+static Values add_unless_known(Builder *b, Op *op) {
+    const Op *twin = is_numbered(b, op) ? numbering_find(b->function->numbering, op, b->region) : NULL;
+    return twin ? twin->results : add_new(b, op);
 }
 
 Values build_end(Builder *b, Op *op) {
     b->region = op->parent;
     require_well_typed(op);
+    numbering_leave(b->function->numbering, op);
     return add_unless_known(b, op);
 }
 
@@ -115,24 +128,44 @@ Value *build_constant(Builder *b, Constant constant) {
 }
 
 // A constant goes last, and otherwise the older value first, so that numbering sees `a + b` in `b + a`.
-static void order_operands(Op *op) {
-    Value *x = op_operand(op, 0), *y = op_operand(op, 1);
-    if (value_is_constant(x) == value_is_constant(y) ? x->id <= y->id : value_is_constant(y)) return;
-    op->operands.items[0] = y;
-    op->operands.items[1] = x;
+static bool is_out_of_order(Values operands) {
+    if (operands.count != 2) return false;
+    const Value *x = operands.items[0], *y = operands.items[1];
+    return value_is_constant(x) == value_is_constant(y) ? x->id > y->id : value_is_constant(x);
+}
+
+// Most ops that a schedule asks for fold or repeat another, so one with a single result is drafted on the stack first.
+// Gives what stands for it, or NULL if it is new.
+static Value *find_equal(Builder *b, const OpParts *parts) {
+    Value result = {.type = parts->types[0]};
+    Op draft = op_from(b, parts);
+    draft.results = VALUES(&result);
+    result.op = &draft;
+    result.region = draft.parent = home_of(b, &draft);
+    require_well_typed(&draft);
+    Value *folded = fold_op(b, parts);
+    if (folded || !is_numbered(b, &draft)) return folded;
+    const Op *twin = numbering_find(b->function->numbering, &draft, b->region);
+    return twin ? op_result(twin) : NULL;
 }
 
 Values build_op(Builder *b, OpParts parts) {
     if (parts.opcode == OP_CHECK && value_equals(parts.operands.items[0], true)) return NO_VALUES;
+    Value *swapped[2];
+    if ((op_infos[parts.opcode].traits & TRAIT_COMMUTES) && is_out_of_order(parts.operands)) {
+        swapped[0] = parts.operands.items[1];
+        swapped[1] = parts.operands.items[0];
+        parts.operands.items = swapped;
+    }
+    Value *equal = parts.result_count == 1 ? find_equal(b, &parts) : NULL;
+    if (equal) return equal->op && equal->op->results.count == 1 ? equal->op->results : copy_values(b, VALUES(equal));
+
     Op *op = build_begin(b, parts);
     op->parent = home_of(b, op);
     for (int i = 0; i < parts.result_count; i++) build_result(b, op, parts.types[i]);
+    if (parts.result_count == 1) return add_new(b, op);
     require_well_typed(op);
-    if (op_has(op, TRAIT_COMMUTES)) order_operands(op);
-
-    parts.operands = op->operands;
-    Value *folded = parts.result_count == 1 ? fold_op(b, &parts) : NULL;
-    return folded ? copy_values(b, VALUES(folded)) : add_unless_known(b, op);
+    return add_unless_known(b, op);
 }
 
 void build_return(Builder *b, Values results) { build_yield(b, results); }

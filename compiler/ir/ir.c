@@ -1,6 +1,7 @@
 #include "ir/ir.h"
 
 #include "ir/numbering.h"
+#include "support/sparse.h"
 
 Values values_join(Arena *arena, Values first, Values second) {
     int count = first.count + second.count;
@@ -97,12 +98,25 @@ typedef struct {
     Arena *arena;
     int depth; // of the regions whose values are inside
     Values found;
+    Marks is_found; // by id, once they are too many to search
 } Captures;
+
+// The caller adds it if not.
+static bool is_captured(Captures *captures, const Value *value) {
+    enum { MOST_SEARCHED = 64 };
+    if (captures->found.count <= MOST_SEARCHED) return values_find(captures->found, value) >= 0;
+    if (!captures->is_found.store) {
+        captures->is_found.store = sparse_create(captures->arena);
+        LIST_EACH (earlier, captures->found) SPARSE_AT(captures->is_found, earlier->id) = true;
+    }
+    bool was_found = SPARSE_AT(captures->is_found, value->id);
+    SPARSE_AT(captures->is_found, value->id) = true;
+    return was_found;
+}
 
 static void capture(Captures *captures, Values values) {
     LIST_EACH (value, values)
-        if (value->region->depth < captures->depth && !value_is_constant(value) &&
-            values_find(captures->found, value) < 0)
+        if (value->region->depth < captures->depth && !value_is_constant(value) && !is_captured(captures, value))
             LIST_PUSH(captures->arena, captures->found, value);
 }
 

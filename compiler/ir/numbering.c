@@ -5,13 +5,15 @@
 typedef struct Entry {
     Op *op;
     uint64_t hash;
-    struct Entry *next;
+    struct Entry *next; // in its bucket, or among the spare ones
 } Entry;
 
 struct Numbering {
     Arena *arena;
     Entry **buckets;
-    int bucket_count, entry_count; // the first is a power of two
+    int bucket_count;      // a power of two
+    LIST(Entry *) entries; // oldest first
+    Entry *spare;
 };
 
 Numbering *numbering_create(Arena *arena) {
@@ -37,6 +39,7 @@ static bool is_inside(const Op *root, const Value *value) {
 static bool hash_one(const Op *op, void *context) {
     Hasher *hasher = context;
     hasher->hash = mix(mix(hasher->hash, op->opcode), op->attribute);
+    if (op->opcode == OP_LOOKUP) hasher->hash = mix(hasher->hash, op->table->bits[op->table->count / 2]);
     LIST_EACH (operand, op->operands)
         if (!is_inside(hasher->root, operand)) hasher->hash = mix(hasher->hash, (uint64_t)operand->id);
     return false;
@@ -108,43 +111,59 @@ static bool is_twin(Arena *arena, const Op *op, const Op *other) {
     return same_op(&match, op, other);
 }
 
-// A likely twin that is out of scope is forgotten, or an op that many branches repeat would take quadratic time.
+static Entry **bucket_of(const Numbering *numbering, uint64_t hash) {
+    return &numbering->buckets[hash & (uint64_t)(numbering->bucket_count - 1)];
+}
+
+static bool is_in_scope(const Op *op, const Region *region) {
+    return !op->parent || region_encloses(op->parent, region);
+}
+
 Op *numbering_find(Numbering *numbering, const Op *op, const Region *region) {
     uint64_t hash = hash_of(op);
-    for (Entry **link = &numbering->buckets[hash & (uint64_t)(numbering->bucket_count - 1)]; *link;) {
-        Entry *entry = *link;
-        if (entry->hash == hash && entry->op->parent && !region_encloses(entry->op->parent, region))
-            *link = entry->next;
-        else if (entry->hash == hash && is_twin(numbering->arena, op, entry->op))
+    for (const Entry *entry = *bucket_of(numbering, hash); entry; entry = entry->next)
+        if (entry->hash == hash && is_in_scope(entry->op, region) && is_twin(numbering->arena, op, entry->op))
             return entry->op;
-        else
-            link = &entry->next;
-    }
     return NULL;
 }
 
 static void link_entry(Numbering *numbering, Entry *entry) {
-    Entry **bucket = &numbering->buckets[entry->hash & (uint64_t)(numbering->bucket_count - 1)];
+    Entry **bucket = bucket_of(numbering, entry->hash);
     entry->next = *bucket;
     *bucket = entry;
 }
 
-static void grow(Numbering *numbering) {
-    Entry **old = numbering->buckets;
-    int old_count = numbering->bucket_count;
-    numbering->bucket_count *= 4;
-    numbering->buckets = ARENA_ARRAY(numbering->arena, Entry *, numbering->bucket_count);
-    for (int i = 0; i < old_count; i++) {
-        for (Entry *entry = old[i], *next; entry; entry = next) {
-            next = entry->next;
-            link_entry(numbering, entry);
-        }
-    }
-}
-
 void numbering_add(Numbering *numbering, Op *op) {
-    if (numbering->entry_count++ == numbering->bucket_count) grow(numbering);
-    Entry *entry = ARENA_NEW(numbering->arena, Entry);
+    if (2 * numbering->entries.count == numbering->bucket_count) {
+        numbering->bucket_count *= 4;
+        numbering->buckets = ARENA_ARRAY(numbering->arena, Entry *, numbering->bucket_count);
+        LIST_EACH (entry, numbering->entries) link_entry(numbering, entry);
+    }
+    Entry *entry = numbering->spare ? numbering->spare : ARENA_NEW(numbering->arena, Entry);
+    numbering->spare = entry->next;
     *entry = (Entry){op, hash_of(op)};
     link_entry(numbering, entry);
+    LIST_PUSH(numbering->arena, numbering->entries, entry);
+}
+
+static void forget(Numbering *numbering, Entry *entry) {
+    Entry **link = bucket_of(numbering, entry->hash);
+    while (*link != entry) link = &(*link)->next;
+    *link = entry->next;
+    entry->next = numbering->spare;
+    numbering->spare = entry;
+}
+
+// The entries since `op` began are those inside it, among constants and ops that have left its loops.
+void numbering_leave(Numbering *numbering, const Op *op) {
+    Entry **entries = numbering->entries.items;
+    int kept = numbering->entries.count;
+    while (kept && entries[kept - 1]->op->id > op->id) kept--;
+    for (int i = kept; i < numbering->entries.count; i++) {
+        if (entries[i]->op->parent && entries[i]->op->parent->owner == op)
+            forget(numbering, entries[i]);
+        else
+            entries[kept++] = entries[i];
+    }
+    numbering->entries.count = kept;
 }

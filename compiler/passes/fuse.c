@@ -8,19 +8,21 @@
 #include "passes/fusion_plan.h"
 #include "passes/passes.h"
 
+#include <search.h>
+
 // An element that has been computed, so that a chain of arrays that are each read twice takes linear time.
 typedef struct {
     const Value *array;
     Values indices;
     Value *element;
-    const Region *region;
+    const Region *region; // where it holds
+    int copy;             // and for which copy of the producer
 } Known;
-
-typedef LIST(Known) KnownList; // from the outermost open region inwards
 
 typedef struct {
     FusionPlan plan;
-    KnownList *known;     // by the id of the producer
+    void *known;          // a tree of them, for `tsearch`
+    int *copies;          // by the id of the producer: how often the region around it has been copied
     const Table **tables; // likewise
 } Fuser;
 
@@ -95,17 +97,24 @@ static Value *compute_element(Rewriter *r, const Value *array, Values indices) {
     return is_table ? element_of_table(r, array, indices) : choose_item(r, op->operands, 0, indices);
 }
 
+static int compare_places(const void *first, const void *second) {
+    const Known *x = first, *y = second;
+    int order = x->array->id - y->array->id;
+    for (int i = 0; !order && i < x->indices.count; i++) order = x->indices.items[i]->id - y->indices.items[i]->id;
+    return order;
+}
+
 static Value *element_of(Rewriter *r, const Value *array, Values indices) {
     Fuser *fuser = r->context;
     if (!array->op || !fuser->plan.verdicts[array->op->id].is_fused)
         return build_index(r->b, rewrite_value(r, array), indices);
-    KnownList *list = &fuser->known[array->op->id];
-    while (list->count && !region_encloses(list->items[list->count - 1].region, r->b->region)) list->count--;
-    LIST_EACH (known, *list)
-        if (known.array == array && values_equal(known.indices, indices)) return known.element;
-    Value *element = compute_element(r, array, indices);
-    LIST_PUSH(r->from->arena, *list, (Known){array, indices, element, r->b->region});
-    return element;
+    Arena *arena = r->from->arena;
+    Known *place = arena_copy(arena, &(Known){array, values_join(arena, indices, NO_VALUES)}, sizeof(Known));
+    Known **node = tsearch(place, &fuser->known, compare_places), *known = node ? *node : place;
+    int copy = fuser->copies[array->op->id];
+    if (!known->element || known->copy != copy || !region_encloses(known->region, r->b->region))
+        *known = (Known){array, known->indices, compute_element(r, array, indices), r->b->region, copy};
+    return known->element;
 }
 
 // A `pack` of long rows, or a light branch between arrays, is better stored by a `map` that chooses for each element.
@@ -135,7 +144,7 @@ static bool visit(Rewriter *r, const Op *op) {
     }
     const Verdict *verdict = &fuser->plan.verdicts[op->id];
     if (!verdict->is_fused) return false;
-    fuser->known[op->id].count = 0; // the region around it is being copied anew
+    fuser->copies[op->id]++;
     if (op->opcode == OP_MAP) return !verdict->is_needed_whole;
 
     rewrite_copy(r, op);
@@ -147,11 +156,15 @@ static bool visit(Rewriter *r, const Op *op) {
     return true;
 }
 
+static void leave_to_arena(void *known) { (void)known; }
+
 static Function *fuse(const Function *function, FusionLevel level) {
     Fuser fuser = {fusion_plan(function, level)};
-    fuser.known = ARENA_ARRAY(function->arena, KnownList, function->id_count);
+    fuser.copies = ARENA_ARRAY(function->arena, int, function->id_count);
     fuser.tables = ARENA_ARRAY(function->arena, const Table *, function->id_count);
-    return rewrite_function(function, visit, &fuser);
+    Function *fused = rewrite_function(function, visit, &fuser);
+    tdestroy(fuser.known, leave_to_arena);
+    return fused;
 }
 
 Function *pass_fuse_views(const Function *function, const PassOptions *options) {

@@ -198,8 +198,7 @@ static Readers study_readers(const Planner *planner, const Op *producer) {
 
 // ---- Choice ----
 
-// A kernel's memory is allocated before its launch, so no array can be stored whose size it computes itself.
-static bool cannot_be_stored(const Op *op) {
+bool op_cannot_be_stored(const Op *op) {
     const Op *kernel = region_outermost(op->parent, TRAIT_PARALLEL);
     LIST_EACH (result, op->results)
         LIST_EACH (size, value_shape(result))
@@ -230,7 +229,7 @@ static const char *why_store(const Planner *planner, const Op *op, Readers reade
     Cost cost = verdict->cost;
     bool is_last_level = planner->level == FUSE_FORCED || planner->level == FUSE_ALL;
     bool is_on_host = !region_outermost(op->parent, TRAIT_PARALLEL);
-    if (is_last_level && cannot_be_stored(op)) return NULL;
+    if (is_last_level && op_cannot_be_stored(op)) return NULL;
     if (readers.is_late) return "an array that it reads is overwritten before it is used";
     if (op->opcode == OP_PACK) return why_store_pack(op, readers);
     if (op->opcode == OP_IF && (is_on_host || cost.loops || !is_last_level)) return "a branch chooses it";

@@ -35,6 +35,9 @@ typedef struct {
 
 FusionPlan fusion_plan(const Function *function, FusionLevel level);
 
+// A kernel's memory is allocated before its launch, so no array can be stored whose size it computes itself.
+bool op_cannot_be_stored(const Op *op);
+
 // Whether the array is a `pack` of constants, to any depth.
 bool array_is_table(const Value *array);
 

@@ -27,23 +27,39 @@ typedef struct {
     bool is_being_merged;
 } Group;
 
+// An op is looked at for each of the REACH ops before it, so what takes a walk through it is kept.
+typedef struct {
+    bool is_studied;
+    Values inputs;
+    int deadline;
+    const Op *member_with, *follower_of; // the first op of the last group that took it so
+} Study;
+
 typedef struct {
     Arena *arena;
     Uses uses;
     Integers *integers;
     bool takes_maps;
     Group **groups; // by the id of a member or follower
+    Study *studies; // by the id of an op
 } Merger;
 
-static bool has(Ops ops, const Op *op) {
-    LIST_EACH (other, ops)
-        if (other == op) return true;
+static Study *study_of(const Merger *merger, const Op *op) {
+    Study *study = &merger->studies[op->id];
+    if (!study->is_studied)
+        *study = (Study){true, op_inputs(merger->arena, op), fusion_deadline(merger->arena, &merger->uses, op)};
+    return study;
+}
+
+static bool uses_a_member(const Merger *merger, const Group *group, Values inputs) {
+    LIST_EACH (input, inputs)
+        if (input->op && merger->studies[input->op->id].member_with == group->members.items[0]) return true;
     return false;
 }
 
-static bool uses_any_of(Values inputs, Ops ops) {
+static bool uses_a_follower(const Merger *merger, const Group *group, Values inputs) {
     LIST_EACH (input, inputs)
-        if (input->op && has(ops, input->op)) return true;
+        if (input->op && merger->studies[input->op->id].follower_of == group->members.items[0]) return true;
     return false;
 }
 
@@ -62,7 +78,7 @@ static bool reads_only_in_step(const Merger *merger, const Op *member, const Op 
 
 static bool shares_an_array(const Merger *merger, const Group *group, Values inputs) {
     LIST_EACH (member, group->members) {
-        Values others = op_captures(merger->arena, member);
+        Values others = study_of(merger, member)->inputs;
         LIST_EACH (input, inputs)
             if (value_is_array(input) && values_find(others, input) >= 0) return true;
     }
@@ -79,7 +95,7 @@ static bool can_finish_a_scan(const Region *body) {
 
 static bool map_can_join(const Merger *merger, const Group *group, const Op *op, Values inputs) {
     const Op *first = group->members.items[0];
-    bool is_consumer = uses_any_of(inputs, group->members);
+    bool is_consumer = uses_a_member(merger, group, inputs);
     LIST_EACH (member, group->members)
         if (!reads_only_in_step(merger, member, op)) return false;
     if (op_needs_memory(op, op) || op_needs_memory(first, first)) return false;
@@ -89,13 +105,13 @@ static bool map_can_join(const Merger *merger, const Group *group, const Op *op,
 
 static bool can_join(const Merger *merger, const Group *group, const Op *op, Values inputs) {
     const Op *first = group->members.items[0];
-    if (op->opcode != (first->opcode == OP_REDUCE ? OP_REDUCE : OP_MAP) || uses_any_of(inputs, group->followers))
+    if (op->opcode != (first->opcode == OP_REDUCE ? OP_REDUCE : OP_MAP) || uses_a_follower(merger, group, inputs))
         return false;
     if (!integers_same_all(merger->integers, op_space(first), op_space(op))) return false;
     int weight = op_size(op), results = op->results.count;
     LIST_EACH (member, group->members) weight += op_size(member), results += member->results.count;
     if (weight > MOST_WEIGHT || results > MOST_RESULTS) return false;
-    return op->opcode == OP_REDUCE ? !uses_any_of(inputs, group->members) : map_can_join(merger, group, op, inputs);
+    return op->opcode == OP_REDUCE ? !uses_a_member(merger, group, inputs) : map_can_join(merger, group, op, inputs);
 }
 
 // The ops after a check rely on it, so it cannot be put off, and the group ends there.
@@ -103,19 +119,21 @@ static Group gather(const Merger *merger, const Op *first) {
     Group group = {0};
     int deadline = INT_MAX, reach = REACH, settled = 0;
     for (const Op *op = first; op && reach-- > 0 && merger->uses.order[op->id] < deadline; op = op->next) {
-        Values inputs = op_inputs(merger->arena, op);
+        Study *study = study_of(merger, op);
+        Values inputs = study->inputs;
         if (op == first || can_join(merger, &group, op, inputs)) {
             LIST_PUSH(merger->arena, group.members, op);
+            study->member_with = first;
             settled = group.followers.count;
             reach = REACH;
-        } else if (uses_any_of(inputs, group.members) || uses_any_of(inputs, group.followers)) {
+        } else if (uses_a_member(merger, &group, inputs) || uses_a_follower(merger, &group, inputs)) {
             if (!op_has(op, TRAIT_PARALLEL) && op_contains_trait(op, TRAIT_EFFECT)) break;
             LIST_PUSH(merger->arena, group.followers, op);
+            study->follower_of = first;
         } else {
             continue;
         }
-        int own = fusion_deadline(merger->arena, &merger->uses, op);
-        if (own < deadline) deadline = own;
+        if (study->deadline < deadline) deadline = study->deadline;
     }
     group.followers.count = settled;
     return group;
@@ -219,8 +237,12 @@ static bool visit(Rewriter *r, const Op *op) {
 
 static Function *run(const Function *function, const PassOptions *options, bool takes_maps) {
     Arena *arena = function->arena;
-    Merger merger = {arena, uses_find(function), integers_create(function), takes_maps,
-                     ARENA_ARRAY(arena, Group *, function->id_count)};
+    Merger merger = {arena,
+                     uses_find(function),
+                     integers_create(function),
+                     takes_maps,
+                     ARENA_ARRAY(arena, Group *, function->id_count),
+                     ARENA_ARRAY(arena, Study, function->id_count)};
     if (!options->no_fuse) plan_region(&merger, function->body);
     return rewrite_function(function, visit, &merger);
 }

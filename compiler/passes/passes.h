@@ -11,6 +11,7 @@ Function *pass_flatten(const Function *function, const PassOptions *options);
 Function *pass_unswitch(const Function *function, const PassOptions *options);
 Function *pass_unroll(const Function *function, const PassOptions *options);
 
+Function *pass_join_reads(const Function *function, const PassOptions *options);
 Function *pass_fuse_views(const Function *function, const PassOptions *options);
 Function *pass_fuse_once(const Function *function, const PassOptions *options);
 Function *pass_fuse(const Function *function, const PassOptions *options);

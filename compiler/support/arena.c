@@ -98,7 +98,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
 
 void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t item_bytes) {
     if (count < *capacity) return items;
-    *capacity = count < 2 ? 4 : 2 * count;
+    *capacity = count ? 2 * count : 2;
     void *grown = arena_allocate(arena, (size_t)*capacity * item_bytes);
     return count ? memcpy(grown, items, (size_t)count * item_bytes) : grown;
 }

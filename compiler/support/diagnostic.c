@@ -39,6 +39,14 @@ void diagnostic_error(Diagnostics *diagnostics, const Position *position, const 
     va_end(arguments);
 }
 
+void diagnostic_fatal(const Position *position, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic_verror(&(Diagnostics){arena_create(), stderr}, position, format, arguments);
+    va_end(arguments);
+    exit(1);
+}
+
 void diagnostic_remark(Diagnostics *diagnostics, Remark remark) {
     Text text = text_start(diagnostics->arena);
     add_remark(&text, &remark);

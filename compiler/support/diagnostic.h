@@ -15,6 +15,10 @@ void diagnostic_error(Diagnostics *diagnostics, const Position *position, const 
 void diagnostic_verror(Diagnostics *diagnostics, const Position *position, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
+// An error after which nothing can go on, since the program is past a limit of the passes. Exits with the status 1.
+_Noreturn void diagnostic_fatal(const Position *position, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 // Adds to the last error.
 void diagnostic_remark(Diagnostics *diagnostics, Remark remark);
 
