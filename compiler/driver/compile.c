@@ -139,7 +139,7 @@ static Status print_device_code(const Compilation *c, FILE *stream) {
 static Status print_page(const Compilation *c, FILE *stream) {
     LIST_EACH (entry, c->entries) explain_note_arrays(entry.function, &c->pipeline.options);
     CodegenJob job = schedule(c, &c->options->targets.items[0]);
-    Page page = {c->arena, job.target->name, .entries = {job.entries.items, job.entries.count}, codegen_assembly(&job)};
+    Page page = {c->arena, job.target, .entries = {job.entries.items, job.entries.count}, codegen_assembly(&job)};
     LIST_EACH (file, c->program.dependencies) {
         bool is_new = file.text;
         LIST_EACH (source, page.sources) is_new &= strcmp(source->path, file.path) != 0;

@@ -127,7 +127,7 @@ static void print_kernels(Writer *w, int entry, int *kernel) {
 
 static void print_title(const Writer *w) {
     html_print_text(w->arena, w->stream, w->page->sources.items[0]->path);
-    fprintf(w->stream, " for %s", w->page->target);
+    fprintf(w->stream, " for %s", w->page->target->name);
 }
 
 static void print_top(const Writer *w) {

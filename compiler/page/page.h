@@ -4,10 +4,11 @@
 // `data-lines`, and script.js lights up those that hold the chosen one.
 #pragma once
 #include "ir/ir.h"
+#include "schedule/target.h"
 
 typedef struct {
     Arena *arena;
-    const char *target;
+    const Target *target;
     LIST(const Source *) sources;   // the main file, and then the user's imports
     LIST(const Function *) entries; // scheduled, after `explain_note_arrays`
     const char *assembly;           // of the entries, from `codegen_assembly`
