@@ -10,7 +10,7 @@ from .campaign import Campaign
 from .grammar import grow
 from .reach import reach
 from .report import write_test
-from .setups import Programs
+from .setups import Programs, Splitting
 from .shrink import shrink
 from .spell import spell
 from .trial import Bench
@@ -55,6 +55,8 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the folder with bin/gpkc and bin/gpk")
     parser.add_argument("--devices", type=lambda text: text.split(","), help="with commas between; by default all")
     parser.add_argument("--setups", type=int, default=3, help="how many each program is tried in; by default 3")
+    parser.add_argument("--split", type=float, default=0.25, help="the share of setups in pieces; by default 0.25")
+    parser.add_argument("--ranks", type=int, default=1, help="run those setups through mpirun, on so many ranks")
     parser.add_argument("--tests", type=Path, default=Path("build/faults"), help="where to write a fault's test")
     parser.add_argument("--no-shrink", action="store_true", help="write failing programs as they are")
     options = parser.parse_args()
@@ -64,7 +66,8 @@ def main() -> int:
     if missing := set(options.devices or ()) - programs.targets.keys():
         parser.error(f"there is no device {min(missing)}, only {', '.join(programs.targets)}")
     with tempfile.TemporaryDirectory(prefix="gpk-generator-") as folder:
-        campaign = Campaign(Bench(programs, Path(folder)), options.devices or list(programs.targets), options.setups)
+        devices, splitting = options.devices or list(programs.targets), Splitting(options.split, options.ranks)
+        campaign = Campaign(Bench(programs, Path(folder)), devices, options.setups, splitting)
         return 0 if COMMANDS[options.command](campaign, options) else 1
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from .grammar import grow
 from .inputs import Case, cases_for
-from .setups import Setup, draw_setups
+from .setups import WHOLE, Setup, Splitting, draw_setups
 from .trial import Bench, Fault, is_defined
 
 BATCH = 5  # programs in a module, which share their setups
@@ -17,6 +17,7 @@ class Campaign:
     bench: Bench
     devices: list[str]
     setups: int  # for each program
+    splitting: Splitting
     tally: Counter[str] = field(default_factory=Counter)
 
     def batches(self, seeds: range) -> Iterator[tuple[list[Case], list[Setup]]]:
@@ -26,7 +27,7 @@ class Campaign:
             for seed in range(max(number * BATCH, seeds.start), min((number + 1) * BATCH, seeds.stop)):
                 cases += (own := cases_for(grow(seed)[0], seed))
                 self.tally["programs" if own else "programs left out, whose results are never determined"] += 1
-            yield cases, draw_setups(self.bench.programs, self.devices, number, self.setups)
+            yield cases, draw_setups(self.bench.programs, self.devices, self.splitting, number, self.setups)
 
     def faults(self, seeds: range) -> Iterator[Fault]:
         """At most one for each program."""
@@ -41,5 +42,6 @@ class Campaign:
     def count(self, cases: list[Case], setup: Setup) -> None:
         for label in (f"on {setup.device}", *(f"with {option}" for option in {x.split()[0] for x in setup.options})):
             self.tally[f"runs {label}"] += len(cases)
+        self.tally["runs that may split"] += len(cases) * (setup.pieces != WHOLE)
         self.tally["runs"] += len(cases)
         self.tally["runs that must fail"] += sum(case.expectation.must_fail for case in cases)

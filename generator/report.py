@@ -36,7 +36,8 @@ def write_test(fault: Fault, folder: Path) -> Path:
         else:
             np.save(folder / (file := f"{case.program.name}-{name}.npy"), data)
             words.append(f"%S/{file}")
-    run = " ".join(["env", *setup.environment, "%gpk run %s --device", setup.device, *setup.options, *words])
+    run = " ".join(["env", *setup.environment, *setup.launcher_words, "%gpk run %s"])
+    run = " ".join([run, *setup.runner_words, *setup.options, *words])
     lines = [f"{fault.kind}: {fault.detail.strip().splitlines()[0]}"]
     if case.expectation.may_fail:
         lines.append(f"RUN: {run}; test $? {'-eq' if case.expectation.must_fail else '-le'} 1")

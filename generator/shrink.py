@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .inputs import Inputs, case_of
-from .setups import Setup
+from .setups import WHOLE, Setup
 from .spell import spell
 from .tree import (
     Array,
@@ -141,6 +141,7 @@ class Shrinker:
 
     def trim_options(self) -> None:
         case, setup = self.fault.case, self.fault.setup
+        self.adopt(case.program, case.inputs, replace(self.fault.setup, pieces=WHOLE))
         for option in setup.options:
             self.adopt(case.program, case.inputs, self.fault.setup.without(option))
 

@@ -18,6 +18,8 @@ from .tree import BF16, Program, scalar_of
 PATIENCE = 300  # seconds
 # What a program may fail with, as opposed to a fault that the simulator finds in a kernel.
 PROGRAM_ERROR = re.compile(r"error: (index \S+ is out|the slice|assertion failed|integer division|an integer cannot)")
+RUNS_ALONE = re.compile(r"gpk: warning: .* it runs on one device, .*\n.*\n")
+NEEDS_MORE = re.compile(r"note: .* needs at least")
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,9 @@ class Bench:
         for name, data in stored(case).items():
             files.append(self.folder / f"{name}.npy")
             np.save(files[-1], data)
-        words = [command, self.module, "--entry", case.program.name, "--device", setup.device, *files, *more]
-        return execute([self.programs.gpk, *words], setup.environment)
+        words = [command, self.module, "--entry", case.program.name, *setup.runner_words, *files, *more]
+        status, output, errors = execute([*setup.launcher_words, self.programs.gpk, *words], setup.environment)
+        return status, output, RUNS_ALONE.sub("", errors)
 
     def judge(self, case: Case, setup: Setup) -> tuple[str, str] | None:
         """The kind of fault and its details, once the module is built."""
@@ -99,6 +102,8 @@ class Bench:
         status, _, errors = self.call("run", case, setup, *(word for path in outputs for word in ("-o", path)))
         if status == 1 and PROGRAM_ERROR.search(errors):
             return None if case.expectation.may_fail else ("false error", errors)
+        if status == 1 and setup.pieces.memory and NEEDS_MORE.search(errors):
+            return None
         if status:
             return "crash" if status < 0 else "fault in a kernel", errors or f"signal {-status}"
         if case.expectation.must_fail:

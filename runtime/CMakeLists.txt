@@ -8,7 +8,7 @@ set_target_properties(gpk_container PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(gpk_container PUBLIC . include)
 target_link_libraries(gpk_container PRIVATE PkgConfig::CONTAINER_LIBRARIES)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c devices/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c devices/*.c split/*.c)
 add_library(libgpk SHARED ${library_sources})
 set_target_properties(libgpk PROPERTIES OUTPUT_NAME gpk VERSION ${PROJECT_VERSION} SOVERSION 0
                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libgpk.map)

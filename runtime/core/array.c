@@ -12,7 +12,7 @@ gpk_array *array_new(gpk_device *device, gpk_type type, int rank, const int64_t 
     return array;
 }
 
-static gpk_error *check_shape(gpk_type type, int rank, const int64_t *shape) {
+gpk_error *array_check_shape(gpk_type type, int rank, const int64_t *shape) {
     if (!gpk_type_name(type)) return error_new(GPK_ERROR_ARGUMENT, "%d is not a gpk_type", (int)type);
     if (rank < 0 || rank > GPK_MAX_RANK)
         return error_new(GPK_ERROR_ARGUMENT, "an array's rank is from 0 to %d, not %d", GPK_MAX_RANK, rank);
@@ -38,7 +38,7 @@ static gpk_error *fill(gpk_array *array, const void *elements) {
 gpk_error *gpk_array_create(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
                             gpk_array **array) {
     *array = NULL;
-    TRY(check_shape(type, rank, shape));
+    TRY(array_check_shape(type, rank, shape));
     gpk_array *fresh = array_new(device, type, rank, shape);
     if (!fresh) return error_no_host_memory();
     gpk_error *error = fill(fresh, elements);
@@ -51,10 +51,11 @@ gpk_error *gpk_array_create(gpk_device *device, gpk_type type, int rank, const i
 }
 
 // Generated code relies on this, and may turn a `bool` into an index that it has proved to be in bounds.
-static gpk_error *check_booleans(const uint8_t *elements, uint64_t count) {
+gpk_error *array_check_booleans(const uint8_t *elements, uint64_t first, uint64_t count) {
     for (uint64_t i = 0; i < count; i++)
         if (elements[i] > 1)
-            return error_new(GPK_ERROR_ARGUMENT, "a bool is 0 or 1, but element %" PRIu64 " is %d", i, elements[i]);
+            return error_new(GPK_ERROR_ARGUMENT, "a bool is 0 or 1, but element %" PRIu64 " is %d", first + i,
+                             elements[i]);
     return NULL;
 }
 
@@ -63,14 +64,14 @@ static gpk_error *check_wrapping(const gpk_device *device, gpk_type type, uint64
     if (!elements || (uintptr_t)elements % GPK_ALIGNMENT)
         return error_new(GPK_ERROR_ARGUMENT, "elements to wrap start at a multiple of %d bytes, not at %p",
                          GPK_ALIGNMENT, elements);
-    return type == GPK_BOOL && device->kind->shares_buffers ? check_booleans(elements, bytes) : NULL;
+    return type == GPK_BOOL && device->kind->shares_buffers ? array_check_booleans(elements, 0, bytes) : NULL;
 }
 
 // An empty array gets a buffer of its own, since its address may be NULL or that of another array.
 gpk_error *gpk_array_wrap(gpk_device *device, gpk_type type, int rank, const int64_t *shape, const void *elements,
                           gpk_array **array) {
     *array = NULL;
-    TRY(check_shape(type, rank, shape));
+    TRY(array_check_shape(type, rank, shape));
     if (rank == 0) return error_new(GPK_ERROR_ARGUMENT, "a scalar cannot be wrapped: use gpk_array_create");
     if (!device->kind->shares_buffers && !device->kind->is_gpu)
         return error_new(GPK_ERROR_ARGUMENT, "%s works only on memory of its own: use gpk_array_create", device->name);
@@ -84,7 +85,7 @@ gpk_error *gpk_array_wrap(gpk_device *device, gpk_type type, int rank, const int
 
 gpk_error *gpk_array_upload(gpk_array *array, const void *elements) {
     if (array->bytes == 0) return NULL;
-    if (array->type == GPK_BOOL) TRY(check_booleans(elements, array->bytes));
+    if (array->type == GPK_BOOL) TRY(array_check_booleans(elements, 0, array->bytes));
     gpk_device *device = array->device;
     if (array->rank > 0) return device->kind->upload(device->state, array->address, elements, array->bytes);
     memcpy(&array->scalar, elements, array->bytes);

@@ -17,3 +17,7 @@ struct gpk_array {
 
 // An array of a valid shape, with no buffer yet. NULL if memory ran out.
 gpk_array *array_new(gpk_device *device, gpk_type type, int rank, const int64_t *shape);
+
+gpk_error *array_check_shape(gpk_type type, int rank, const int64_t *shape);
+// `first` is the position of these elements in their array.
+gpk_error *array_check_booleans(const uint8_t *elements, uint64_t first, uint64_t count);

@@ -1,4 +1,5 @@
 // One call from start to end: the arguments go into slots, the host program runs, and the results come out of slots.
+#include "core/call.h"
 #include "core/host_table.h"
 #include "core/profile.h"
 #include "core/type.h"
@@ -9,18 +10,35 @@
 // The "[][]" before an array's element type.
 static const char *brackets(int rank) { return &"[][][][][][][][]"[2 * (GPK_MAX_RANK - rank)]; }
 
+gpk_error *call_check_counts(const gpk_entry *entry, int argument_count, int result_count) {
+    if (result_count != entry->result_count)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d results, but was given room for %d", entry->name,
+                         entry->result_count, result_count);
+    if (argument_count < 0 || argument_count > entry->parameter_count)
+        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d parameters, but was given %d arguments", entry->name,
+                         entry->parameter_count, argument_count);
+    return NULL;
+}
+
+gpk_error *call_lacks_argument(const gpk_entry *entry, const gpk_value_info *parameter) {
+    return error_new(GPK_ERROR_ARGUMENT, "`%s` needs an argument for `%s: %s`", entry->name, parameter->name,
+                     parameter->spelling);
+}
+
+gpk_error *call_check_type(const gpk_entry *entry, const gpk_value_info *parameter, gpk_type type, int rank) {
+    if (type == parameter->type && rank == parameter->rank) return NULL;
+    return error_new(GPK_ERROR_ARGUMENT, "`%s` takes `%s: %s`, but the argument is %s%s", entry->name, parameter->name,
+                     parameter->spelling, brackets(rank), gpk_type_name(type));
+}
+
 static gpk_error *check_argument(const gpk_function *function, const gpk_value_info *parameter,
                                  const gpk_array *array) {
-    const char *entry = function->entry->public.name;
-    if (!array)
-        return error_new(GPK_ERROR_ARGUMENT, "`%s` needs an argument for `%s: %s`", entry, parameter->name,
-                         parameter->spelling);
-    if (array->type != parameter->type || array->rank != parameter->rank)
-        return error_new(GPK_ERROR_ARGUMENT, "`%s` takes `%s: %s`, but the argument is %s%s", entry, parameter->name,
-                         parameter->spelling, brackets(array->rank), gpk_type_name(array->type));
+    const gpk_entry *entry = &function->entry->public;
+    if (!array) return call_lacks_argument(entry, parameter);
+    TRY(call_check_type(entry, parameter, array->type, array->rank));
     if (array->rank > 0 && array->device != function->device)
         return error_new(GPK_ERROR_ARGUMENT,
-                         "`%s` was loaded on %s, but the argument for `%s` is on another device (%s)", entry,
+                         "`%s` was loaded on %s, but the argument for `%s` is on another device (%s)", entry->name,
                          function->device->name, parameter->name, array->device->name);
     return NULL;
 }
@@ -36,9 +54,6 @@ static gpk_error *find_default(gpk_function *function, int index, const gpk_arra
 
 static gpk_error *pass_arguments(gpk_function *function, gpk_array *const *arguments, int count) {
     const gpk_entry *entry = &function->entry->public;
-    if (count < 0 || count > entry->parameter_count)
-        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d parameters, but was given %d arguments", entry->name,
-                         entry->parameter_count, count);
     Slot *slot = function->argument_slots;
     for (int i = 0; i < entry->parameter_count; i++) {
         const gpk_array *array = i < count ? arguments[i] : NULL;
@@ -110,7 +125,7 @@ static gpk_error *run(Call *call) {
 }
 
 // A caller built against an older header has a shorter structure, and the rest stays zero.
-static gpk_error *read_options(const gpk_call_options *from, gpk_call_options *options) {
+gpk_error *call_read_options(const gpk_call_options *from, gpk_call_options *options) {
     if (!from) return NULL;
     if (from->size < sizeof from->size)
         return error_new(GPK_ERROR_ARGUMENT, "gpk_call_options must start from GPK_CALL_OPTIONS_INIT");
@@ -121,10 +136,7 @@ static gpk_error *read_options(const gpk_call_options *from, gpk_call_options *o
 static gpk_error *perform(Call *call, gpk_array *const *arguments, int argument_count, gpk_array **results,
                           int result_count) {
     gpk_function *function = call->function;
-    const gpk_entry *entry = &function->entry->public;
-    if (result_count != entry->result_count)
-        return error_new(GPK_ERROR_ARGUMENT, "`%s` has %d results, but was given room for %d", entry->name,
-                         entry->result_count, result_count);
+    TRY(call_check_counts(&function->entry->public, argument_count, result_count));
     if (call->options.profile && !(call->profile = profile_new(function))) return error_no_host_memory();
     TRY(pass_arguments(function, arguments, argument_count));
     TRY(run(call));
@@ -136,7 +148,7 @@ gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int arg
                     int result_count, const gpk_call_options *options) {
     Call call = {function, function->device};
     for (int i = 0; i < result_count; i++) results[i] = NULL;
-    TRY(read_options(options, &call.options));
+    TRY(call_read_options(options, &call.options));
     Interruption *interruption = &call.device->interruption;
     interrupt_begin_call(interruption, function->code);
     gpk_error *error =

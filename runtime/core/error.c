@@ -47,6 +47,8 @@ gpk_error *error_first(gpk_error *earlier, gpk_error *later) {
     return earlier;
 }
 
+gpk_error *gpk_error_create(gpk_status status, const char *message) { return error_new(status, "%s", message); }
+
 gpk_status gpk_error_status(const gpk_error *error) { return error ? error->status : GPK_OK; }
 const char *gpk_error_message(const gpk_error *error) { return error ? error->message : ""; }
 bool gpk_error_has_position(const gpk_error *error) { return error && error->has_position; }

@@ -1,5 +1,6 @@
 #include "core/module.h"
 #include "core/host_program.h"
+#include "core/plan_check.h"
 #include "core/type.h"
 #include <errno.h>
 #include <pthread.h>
@@ -41,7 +42,8 @@ static gpk_error *describe_entry(gpk_module *module, int index) {
     if (!values) return error_no_host_memory();
     for (int i = 0; i < from->parameter_count; i++) values[i] = describe_value(&from->parameters[i]);
     for (int i = 0; i < from->result_count; i++) values[from->parameter_count + i] = describe_value(&from->results[i]);
-    gpk_entry public = {from->name, from->doc, from->is_test, from->parameter_count, from->result_count};
+    gpk_entry public = {from->name,         from->doc,       from->is_test,      from->parameter_count,
+                        from->result_count, from->plan.size, from->plan.obstacle};
     module->entries[index] = (Entry){public, module, index, values};
     return NULL;
 }
@@ -54,6 +56,7 @@ static gpk_error *parse(gpk_module *module, size_t size) {
     module->host_programs = calloc((size_t)descriptor->target_count + 1, sizeof *module->host_programs);
     if (!module->entries || !module->host_programs) return error_no_host_memory();
     for (int i = 0; i < descriptor->entry_count; i++) TRY(describe_entry(module, i));
+    for (int i = 0; i < descriptor->entry_count; i++) TRY(plan_check(descriptor, i, module->name));
     return NULL;
 }
 
@@ -155,6 +158,7 @@ gpk_error *module_host_program(gpk_module *module, int target, void **handle) {
 // ---- Listing ----
 
 const ModuleDescriptor *module_descriptor(const gpk_module *module) { return &module->container.module; }
+const Entry *module_entry(const gpk_module *module, int index) { return &module->entries[index]; }
 const char *module_name(const gpk_module *module) { return module->name; }
 const char *gpk_module_compiler(const gpk_module *module) { return module->container.module.compiler; }
 int gpk_module_target_count(const gpk_module *module) { return module->container.module.target_count; }

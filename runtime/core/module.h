@@ -11,6 +11,8 @@ typedef struct {
 
 gpk_module *module_retain(gpk_module *module);
 const ModuleDescriptor *module_descriptor(const gpk_module *module);
+// It may be a part.
+const Entry *module_entry(const gpk_module *module, int index);
 // What messages call it.
 const char *module_name(const gpk_module *module);
 // A target's host program as a handle for dlsym. It is loaded on first use and lasts as long as the module.

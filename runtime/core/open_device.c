@@ -32,7 +32,7 @@ gpk_error *gpk_device_count(const char *kind, int *count) {
     return found ? found->count(count) : unknown_device(kind);
 }
 
-static gpk_error *open_kind(const DeviceKind *kind, int index, gpk_device **opened) {
+gpk_error *device_open(const DeviceKind *kind, int index, gpk_device **opened) {
     Device *state = NULL;
     TRY(kind->open(index, &state));
     gpk_device *device = malloc(sizeof *device);
@@ -40,7 +40,7 @@ static gpk_error *open_kind(const DeviceKind *kind, int index, gpk_device **open
         kind->close(state);
         return error_no_host_memory();
     }
-    *device = (gpk_device){kind, state, .references = 1};
+    *device = (gpk_device){kind, state, .references = 1, .index = index};
     snprintf(device->name, sizeof device->name, kind->is_gpu ? "%s:%d" : "%s", kind->name, index);
     device->info = (gpk_device_info){device->name,        state->description, state->target,
                                      state->memory_bytes, state->processors,  kind->is_gpu};
@@ -49,7 +49,7 @@ static gpk_error *open_kind(const DeviceKind *kind, int index, gpk_device **open
     return NULL;
 }
 
-static const DeviceKind *default_kind(void) {
+const DeviceKind *device_default_kind(void) {
     for (int i = 0; i < KIND_COUNT; i++) {
         if (!kinds[i]->is_gpu) continue;
         int count = 0;
@@ -68,7 +68,7 @@ static int parse_index(const char *text) {
 
 gpk_error *gpk_device_open(const char *name, gpk_device **device) {
     *device = NULL;
-    if (!name) return open_kind(default_kind(), 0, device);
+    if (!name) return device_open(device_default_kind(), 0, device);
     size_t length = strcspn(name, ":");
     const DeviceKind *kind = find_kind(name, length);
     int index = parse_index(name + length), count = 0;
@@ -76,7 +76,7 @@ gpk_error *gpk_device_open(const char *name, gpk_device **device) {
     TRY(kind->count(&count));
     if (index >= count)
         return error_new(GPK_ERROR_DEVICE, "there is no device %s: the last is %s:%d", name, kind->name, count - 1);
-    return open_kind(kind, index, device);
+    return device_open(kind, index, device);
 }
 
 const gpk_device_info *gpk_device_describe(const gpk_device *device) { return &device->info; }

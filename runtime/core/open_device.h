@@ -9,9 +9,13 @@ struct gpk_device {
     Interruption interruption;
     size_t references;
     gpk_function *kept; // those of gpk_call_embedded, until the user frees the device
+    int index;          // among its kind
     char name[32];
     gpk_device_info info;
 };
+
+const DeviceKind *device_default_kind(void);
+gpk_error *device_open(const DeviceKind *kind, int index, gpk_device **opened);
 
 static inline gpk_device *device_retain(gpk_device *device) {
     device->references++;

@@ -1,5 +1,6 @@
 #include "core/pool.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -13,7 +14,7 @@ enum {
 #define LARGEST_BUFFER (UINT64_C(1) << 56)
 
 void pool_init(Pool *pool, const DeviceKind *kind, Device *device) {
-    *pool = (Pool){kind, device};
+    *pool = (Pool){kind, device, .cap = POOL_NO_CAP};
     TAILQ_INIT(&pool->idle);
 }
 
@@ -25,6 +26,10 @@ static uint64_t round_up(uint64_t bytes) {
     return (bytes + step - 1) & ~(step - 1);
 }
 
+uint64_t pool_capacity(const Pool *pool, uint64_t bytes) {
+    return pool->kind->pooled && bytes <= LARGEST_BUFFER ? round_up(bytes) : bytes;
+}
+
 static void remove_idle(Pool *pool, Buffer *buffer) {
     TAILQ_REMOVE(&pool->idle, buffer, link);
     pool->idle_count--;
@@ -32,7 +37,7 @@ static void remove_idle(Pool *pool, Buffer *buffer) {
 }
 
 static void destroy(Pool *pool, Buffer *buffer) {
-    pool->kind->free(pool->device, buffer->address);
+    if (!buffer->is_borrowed) pool->kind->free(pool->device, buffer->address);
     free(buffer);
 }
 
@@ -49,6 +54,11 @@ static void shrink(Pool *pool, int count, uint64_t bytes) {
 
 void pool_trim(Pool *pool) { shrink(pool, 0, 0); }
 
+void pool_set_cap(Pool *pool, uint64_t cap) {
+    pool->cap = cap;
+    shrink(pool, MOST_IDLE_BUFFERS, cap - pool->busy_bytes);
+}
+
 // The order in which buffers were freed plays no part. So a repeated call gets the same addresses again, and a loop
 // soon comes back to its own, which is what lets their launches be replayed.
 static bool is_better(const Buffer *a, const Buffer *b) {
@@ -59,7 +69,7 @@ static bool is_better(const Buffer *a, const Buffer *b) {
 static Buffer *find_idle(const Pool *pool, uint64_t capacity) {
     Buffer *best = NULL;
     for (Buffer *buffer = TAILQ_FIRST(&pool->idle); buffer; buffer = TAILQ_NEXT(buffer, link)) {
-        bool fits = buffer->capacity >= capacity && buffer->capacity <= capacity + capacity / 2;
+        bool fits = buffer->capacity >= capacity && buffer->capacity <= capacity + (pool->is_exact ? 0 : capacity / 2);
         if (fits && (!best || is_better(buffer, best))) best = buffer;
     }
     return best;
@@ -79,23 +89,30 @@ static gpk_error *allocate(Pool *pool, uint64_t capacity, DeviceAddress *address
     return pool->kind->allocate(pool->device, capacity, address);
 }
 
-static gpk_error *out_of_memory(const Pool *pool, uint64_t bytes) {
+SpelledBytes pool_spell_bytes(uint64_t bytes) {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    if (bytes == UINT64_MAX)
-        return error_new(GPK_ERROR_MEMORY, "out of memory: an array is too large, at 2^64 bytes or more");
     int unit = 0;
     while (bytes >> (10 * (unit + 1)) >= 1024) unit++;
-    return error_new(GPK_ERROR_MEMORY,
-                     "out of memory on %s: cannot allocate %" PRIu64 " bytes (%" PRIu64 " %s) beside the %" PRIu64
-                     " in use",
-                     pool->kind->name, bytes, ((bytes >> (10 * unit + 9)) + 1) / 2, units[unit], pool->busy_bytes);
+    SpelledBytes spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%" PRIu64 " bytes (%" PRIu64 " %s)", bytes,
+             ((bytes >> (10 * unit + 9)) + 1) / 2, units[unit]);
+    return spelled;
+}
+
+static gpk_error *out_of_memory(Pool *pool, uint64_t bytes) {
+    if (__builtin_add_overflow(pool->busy_bytes, pool_capacity(pool, bytes), &pool->wanted_bytes))
+        pool->wanted_bytes = UINT64_MAX;
+    if (bytes == UINT64_MAX)
+        return error_new(GPK_ERROR_MEMORY, "out of memory: an array is too large, at 2^64 bytes or more");
+    return error_new(GPK_ERROR_MEMORY, "out of memory on %s: cannot allocate %s beside the %" PRIu64 " in use",
+                     pool->kind->name, pool_spell_bytes(bytes).text, pool->busy_bytes);
 }
 
 static gpk_error *create(Pool *pool, uint64_t bytes, uint64_t capacity, Buffer **buffer) {
     Buffer *fresh = malloc(sizeof *fresh);
     if (!fresh) return error_no_host_memory();
-    fresh->capacity = capacity;
-    fresh->number = pool->created_count++;
+    *fresh = (Buffer){.capacity = capacity, .number = pool->created_count++};
+    shrink(pool, MOST_IDLE_BUFFERS, pool->cap - pool->busy_bytes - capacity);
     gpk_error *error = allocate(pool, capacity, &fresh->address);
     if (!error) {
         *buffer = fresh;
@@ -107,24 +124,41 @@ static gpk_error *create(Pool *pool, uint64_t bytes, uint64_t capacity, Buffer *
     return out_of_memory(pool, bytes);
 }
 
+static bool has_room(const Pool *pool, uint64_t bytes) {
+    return bytes <= LARGEST_BUFFER && pool_capacity(pool, bytes) <= pool->cap - pool->busy_bytes;
+}
+
+static void count_as_busy(Pool *pool, const Buffer *buffer) {
+    pool->busy_bytes += buffer->capacity;
+    if (pool->busy_bytes > pool->most_busy_bytes) pool->most_busy_bytes = pool->busy_bytes;
+    if (pool->busy_bytes > pool->peak_bytes) pool->peak_bytes = pool->busy_bytes;
+}
+
 gpk_error *pool_take(Pool *pool, uint64_t bytes, Buffer **buffer) {
     *buffer = NULL;
-    if (bytes > LARGEST_BUFFER) return out_of_memory(pool, bytes);
-    uint64_t capacity = pool->kind->pooled ? round_up(bytes) : bytes;
+    if (!has_room(pool, bytes)) return out_of_memory(pool, bytes);
+    uint64_t capacity = pool_capacity(pool, bytes);
     *buffer = find_idle(pool, capacity);
     if (*buffer) remove_idle(pool, *buffer);
     gpk_error *error = *buffer ? NULL : create(pool, bytes, capacity, buffer);
-    if (!*buffer) return error;
+    if (*buffer) count_as_busy(pool, *buffer);
+    return error;
+}
 
-    pool->busy_bytes += (*buffer)->capacity;
-    if (pool->busy_bytes > pool->most_busy_bytes) pool->most_busy_bytes = pool->busy_bytes;
+gpk_error *pool_borrow(Pool *pool, DeviceAddress address, uint64_t bytes, Buffer **buffer) {
+    *buffer = NULL;
+    if (!has_room(pool, bytes)) return out_of_memory(pool, bytes);
+    if (!(*buffer = malloc(sizeof **buffer))) return error_no_host_memory();
+    **buffer = (Buffer){address, pool_capacity(pool, bytes), .is_borrowed = true};
+    count_as_busy(pool, *buffer);
+    shrink(pool, MOST_IDLE_BUFFERS, pool->cap - pool->busy_bytes);
     return NULL;
 }
 
 void pool_give(Pool *pool, Buffer *buffer) {
     if (!buffer) return;
     pool->busy_bytes -= buffer->capacity;
-    if (!pool->kind->pooled) {
+    if (!pool->kind->pooled || buffer->is_borrowed) {
         destroy(pool, buffer);
         return;
     }

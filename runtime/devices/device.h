@@ -33,6 +33,15 @@ typedef struct {
     const Interruption *interruption; // for a kind whose kernels run within `launch`; may be NULL
 } Launch;
 
+// The host's end of a copy, which makes or takes a stretch of the bytes at a time, in order. A stretch ends at a
+// multiple of CONVEYED_BYTES, or at the end.
+typedef struct {
+    gpk_error *(*move)(const void *context, void *memory, uint64_t offset, size_t bytes);
+    const void *context;
+} Conveyor;
+
+enum { CONVEYED_BYTES = 1 << 20 };
+
 typedef struct {
     const char *name;
     bool is_gpu;
@@ -53,6 +62,7 @@ typedef struct {
     // the core replaces. `free` may be called while work that uses the buffer is queued.
     gpk_error *(*allocate)(Device *device, uint64_t bytes, DeviceAddress *address);
     void (*free)(Device *device, DeviceAddress address);
+    gpk_error *(*available_memory)(Device *device, uint64_t *bytes);
     // Zeroed host memory that kernels reach at `address`.
     gpk_error *(*map)(Device *device, size_t bytes, void **memory, DeviceAddress *address);
     void (*unmap)(Device *device, void *memory);
@@ -62,6 +72,9 @@ typedef struct {
     gpk_error *(*download)(Device *device, void *to, DeviceAddress from, uint64_t bytes);
     gpk_error *(*copy)(Device *device, DeviceAddress to, DeviceAddress from, uint64_t bytes);
     gpk_error *(*clear)(Device *device, DeviceAddress to, uint64_t bytes);
+    // Likewise, with the conveyor at work on pinned memory while the card copies. NULL for a kind that has none.
+    gpk_error *(*upload_from)(Device *device, DeviceAddress to, Conveyor from, uint64_t bytes);
+    gpk_error *(*download_to)(Device *device, Conveyor to, DeviceAddress from, uint64_t bytes);
 
     // Fills `module` and `kernels`. `unload` follows whether or not it succeeded.
     gpk_error *(*load)(Device *device, Program *program);

@@ -1,5 +1,7 @@
 #include "devices/host.h"
 #include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
@@ -25,6 +27,30 @@ void *host_allocate(uint64_t bytes, size_t alignment) {
     void *memory = NULL;
     if (!could_ever_fit(bytes) || posix_memalign(&memory, alignment, bytes ? bytes : 1) != 0) return NULL;
     return memory;
+}
+
+// The number in the first line of a file that has this format, or UINT64_MAX.
+__attribute__((format(scanf, 2, 0))) static uint64_t read_number(const char *path, const char *format) {
+    uint64_t number = UINT64_MAX;
+    char line[256];
+    FILE *file = fopen(path, "re");
+    if (!file) return number;
+    while (fgets(line, sizeof line, file) && sscanf(line, format, &number) != 1) continue;
+    fclose(file);
+    return number;
+}
+
+// A container sees its own group at the root. The page cache is not counted as used, since it gives way.
+gpk_error *host_available_memory(Device *device, uint64_t *bytes) {
+    (void)device;
+    uint64_t kibibytes = read_number("/proc/meminfo", "MemAvailable: %" SCNu64);
+    if (kibibytes == UINT64_MAX)
+        return error_new(GPK_ERROR_DEVICE, "/proc/meminfo does not say how much memory is free");
+    *bytes = kibibytes << 10;
+    uint64_t limit = read_number("/sys/fs/cgroup/memory.max", "%" SCNu64);
+    uint64_t used = limit == UINT64_MAX ? limit : read_number("/sys/fs/cgroup/memory.stat", "anon %" SCNu64);
+    if (used < limit && limit - used < *bytes) *bytes = limit - used;
+    return NULL;
 }
 
 gpk_error *host_map(Device *device, size_t bytes, void **memory, DeviceAddress *address) {

@@ -16,6 +16,8 @@ int host_rate_target(const Device *device, const char *target);
 
 // Memory from the C library at a multiple of `alignment`, for `free`. NULL if the machine cannot hold that much.
 void *host_allocate(uint64_t bytes, size_t alignment);
+// What the kernel could give without swapping, within the limit of the process's control group. `device` may be NULL.
+gpk_error *host_available_memory(Device *device, uint64_t *bytes);
 gpk_error *host_map(Device *device, size_t bytes, void **memory, DeviceAddress *address);
 void host_unmap(Device *device, void *memory);
 

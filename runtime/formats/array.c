@@ -34,11 +34,16 @@ Number array_number(const Array *array, int64_t position) {
 }
 
 bool array_store(Array *array, int64_t position, Number number, gpk_type origin, Failure *failure) {
-    if (number_store(array->type, number, array_element(array, position))) return true;
-    char element[sizeof(double)], digits[64];
+    return array_convert(array, position, number, origin, array_element(array, position), failure);
+}
+
+bool array_convert(const Array *array, int64_t position, Number number, gpk_type origin, void *element,
+                   Failure *failure) {
+    if (number_store(array->type, number, element)) return true;
+    char original[sizeof(double)], digits[64];
     snprintf(digits, sizeof digits, "%.*Lg", LDBL_DECIMAL_DIG, number);
-    bool is_held = number_store(origin, number, element) && number_load(origin, element) == number;
-    char *shortest = is_held ? gpk_format_literal(origin, 0, NULL, element, false) : NULL;
+    bool is_held = number_store(origin, number, original) && number_load(origin, original) == number;
+    char *shortest = is_held ? gpk_format_literal(origin, 0, NULL, original, false) : NULL;
     failure_set(failure, "the value %s%s cannot be held exactly by %s", shortest ? shortest : digits,
                 array_place(array, position).text, gpk_type_name(array->type));
     free(shortest);

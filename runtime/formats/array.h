@@ -20,6 +20,9 @@ Number array_number(const Array *array, int64_t position);
 // Stores a file's number, or says that the array's type cannot hold it. The message spells it as a value of the
 // type `origin` if it is one.
 bool array_store(Array *array, int64_t position, Number number, gpk_type origin, Failure *failure);
+// Likewise, but `element` stands in for the one at that position.
+bool array_convert(const Array *array, int64_t position, Number number, gpk_type origin, void *element,
+                   Failure *failure);
 void array_free(Array *array);
 
 typedef struct {

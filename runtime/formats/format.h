@@ -1,6 +1,6 @@
 // File formats, chosen by extension. A new one is a file that defines a Format, and a row of the table in format.c.
 #pragma once
-#include "formats/array.h"
+#include "formats/binary/packing.h"
 #include <stdio.h>
 
 // What a format cannot always tell from its own file. Each is 0 until an option or a sound argument sets it.
@@ -46,6 +46,10 @@ typedef struct {
     bool (*holds)(const Input *input, const char *name, bool *is_held, Failure *failure);
     bool has_parts;     // it takes `FILE:PART`
     bool takes_several; // one file can take all results
+    // These two are for a format whose elements lie side by side, and can be read and written in pieces. The size of a
+    // header does not depend on the array's first size.
+    bool (*read_header)(const Input *input, Packing *packing, Failure *failure);
+    Packing (*write_header)(FILE *file, const Array *array);
 } Format;
 
 extern const Format npy_format, npz_format, raw_format;

@@ -40,6 +40,8 @@ gpk_status gpk_error_status(const gpk_error *error);
 const char *gpk_error_message(const gpk_error *error);
 // Whether the message begins with "FILE:LINE:COLUMN: error: ". If not, it is a bare sentence.
 bool gpk_error_has_position(const gpk_error *error);
+// For a callback to return. The message is a bare sentence, and is copied.
+gpk_error *gpk_error_create(gpk_status status, const char *message);
 void gpk_error_free(gpk_error *error);
 
 // ---- Types and literals ----
@@ -126,6 +128,9 @@ typedef struct gpk_entry {
     const char *doc;  // may be NULL
     bool is_test;
     int parameter_count, result_count;
+    // The size along which it runs in pieces, or else why it cannot, as "FILE:LINE:COLUMN: note: TEXT". Both are NULL
+    // if it has no plan, after `gpkc --no-split`.
+    const char *split_size, *obstacle;
 } gpk_entry;
 
 // Loading checks a module for damage and runs none of it. The bytes are copied.
@@ -197,6 +202,7 @@ typedef struct gpk_profile {
     double milliseconds;      // in kernels
     uint64_t peak_bytes;      // the most in use at once, arguments and results included
     const gpk_counts *counts; // NULL on a device that does not count
+    uint64_t passes, pieces;  // 0 for an entry that ran whole
 } gpk_profile;
 
 // In the order of their first launches, and NULL past the last.
@@ -222,10 +228,14 @@ typedef struct gpk_call_options {
     double *milliseconds;
     // Gets a profile, which the caller frees. The call then waits for each kernel.
     gpk_profile **profile;
+    // These two are for gpk_team_call, and get `print_context` too. The first hears how many rows of the running pass
+    // are done. The second is asked for the same entry with a plan, if it has none and turns out to need one.
+    void (*progress)(void *context, int64_t done, int64_t total);
+    gpk_error *(*find_plan)(void *context, const gpk_entry **entry);
 } gpk_call_options;
 
 // clang-format off
-#define GPK_CALL_OPTIONS_INIT {sizeof(gpk_call_options), NULL, NULL, NULL, NULL}
+#define GPK_CALL_OPTIONS_INIT {sizeof(gpk_call_options), NULL, NULL, NULL, NULL, NULL, NULL}
 // clang-format on
 
 // Runs an entry, and makes an array for each result. An argument that is NULL or past `argument_count` takes its
@@ -238,6 +248,55 @@ gpk_error *gpk_call(gpk_function *function, gpk_array *const *arguments, int arg
 // the device is freed. `values` has each argument and then the place for each result: a scalar goes by its address.
 gpk_error *gpk_call_embedded(gpk_device *device, const void *module, size_t size, int entry, void *const *values,
                              const gpk_call_options *options);
+
+// ---- Calls beyond one device ----
+
+// An array that is on no device. It is dense and row-major, and `first` and `count` are in elements. Several threads
+// may read or write at once.
+typedef struct gpk_store gpk_store;
+struct gpk_store {
+    gpk_type type;
+    int rank;
+    int64_t shape[GPK_MAX_RANK];
+    // An argument has either its elements in host memory, or `read`.
+    void *elements;
+    gpk_error *(*read)(const gpk_store *store, uint64_t first, uint64_t count, void *elements);
+    // A result gets its type and shape from the call. With `write`, it gets its elements in any order, some perhaps
+    // twice, and `resize`, unless NULL, hears of its shape before that and whenever its first size grows. Without
+    // `write`, it gets `elements` from malloc.
+    gpk_error *(*write)(const gpk_store *store, uint64_t first, uint64_t count, const void *elements);
+    gpk_error *(*resize)(const gpk_store *store);
+    void *context;
+};
+
+// Processes that all make the same calls, with the same arguments, and share the work. Rank 0 gets the results and the
+// prints. If a call fails on any rank, the caller must end the others, which may be waiting for that one.
+typedef struct gpk_ranks {
+    int rank, count;
+    int local_rank, local_count; // among those on this machine. A device without an index is the GPU of that number
+    // Messages from one rank to another arrive in order. Both ends know the size, which is at most 1 MiB.
+    gpk_error *(*send)(void *context, int to, const void *bytes, size_t size);
+    gpk_error *(*receive)(void *context, int from, void *bytes, size_t size);
+    void *context;
+} gpk_ranks;
+
+// Devices that run an entry together, in pieces where it does not fit. A team is for one thread at a time.
+typedef struct gpk_team gpk_team;
+
+// Reads a positive size such as "4096", "512MiB" or "1.5 GB".
+gpk_error *gpk_parse_bytes(const char *text, uint64_t *bytes);
+// `devices` lists names with commas between, where "KIND:all" is each one of a kind. NULL is the default device. On
+// each, arrays take at most `memory_bytes`, or with 0 what is free. `ranks` may be NULL.
+gpk_error *gpk_team_open(const char *devices, uint64_t memory_bytes, const gpk_ranks *ranks, gpk_team **team);
+// NULL past the last.
+const gpk_device_info *gpk_team_device(const gpk_team *team, int index);
+// As gpk_call, but all work is done when it returns. The options' callbacks, and the ranks', run on the caller's
+// thread.
+gpk_error *gpk_team_call(gpk_team *team, const gpk_entry *entry, const gpk_store *const *arguments, int argument_count,
+                         gpk_store *const *results, int result_count, const gpk_call_options *options);
+// As gpk_device_interrupt.
+void gpk_team_interrupt(gpk_team *team);
+void gpk_team_free(gpk_team *team);
 
 #ifdef __cplusplus
 }

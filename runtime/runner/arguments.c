@@ -94,26 +94,46 @@ static Status check_complete(const gpk_entry *entry, const char **texts) {
 
 // ---- What a word stands for ----
 
+typedef struct Argument {
+    gpk_store store;
+    const gpk_value_info *parameter;
+    const char *text;
+    Input input; // stays open if the elements are left in it
+    Packing packing;
+} Argument;
+
 typedef struct {
     const gpk_entry *entry;
     uint64_t seed;
     Conventions *conventions;
-    gpk_device *device;
-    gpk_array **arguments;
+    Arguments *arguments;
     StandardInput standard_input;
 } Loader;
 
+// An array that is left in its file gets no elements.
+static bool read_elements(Argument *argument, const Format *format, Array *array, Failure *failure) {
+    Input *input = &argument->input;
+    if (!format->read_header) return format->read(input, array, failure);
+    if (!format->read_header(input, &argument->packing, failure)) return false;
+    *array = argument->packing.array;
+    array->type = input->wanted.type;
+    if (array->rank > 0 && packing_reads_in_pieces(&argument->packing)) return true;
+    return packing_read(input->file, &argument->packing, array->type, array, failure);
+}
+
 static bool read_file(Loader *loader, int position, const char *text, Array *array, Failure *failure) {
-    const gpk_value_info *parameter = gpk_entry_parameter(loader->entry, position);
-    Input input = {.name = parameter->name, .wanted = {parameter->type, parameter->rank}, loader->conventions};
+    Argument *argument = &loader->arguments->items[position];
+    const gpk_value_info *parameter = argument->parameter;
+    Input *input = &argument->input;
+    *input = (Input){.name = parameter->name, .wanted = {parameter->type, parameter->rank}, loader->conventions};
     for (int axis = 0; axis < parameter->rank; axis++)
-        input.wanted.shape[axis] = signature_size(loader->entry, position, axis, loader->arguments);
+        input->wanted.shape[axis] = signature_size(loader->entry, position, axis, loader->arguments->stores);
     FileName name = file_name_parse(text);
-    bool ok = input_open(name, &loader->standard_input, &input, failure);
+    bool ok = input_open(name, &loader->standard_input, input, failure);
     progress_begin("reading", text);
-    ok = ok && name.format->read(&input, array, failure);
+    ok = ok && read_elements(argument, name.format, array, failure);
     progress_end();
-    input_close(&input);
+    if (array->elements) input_close(input);
     return ok;
 }
 
@@ -134,40 +154,83 @@ static bool fit_rank(const Loader *loader, int position, Array *array, Failure *
     // `[]` says nothing of its further axes, so they are whatever the parameter's type needs.
     if (array->rank > 0 && array->shape[array->rank - 1] == 0)
         for (; array->rank < rank; array->rank++)
-            array->shape[array->rank] = signature_size(loader->entry, position, array->rank, loader->arguments);
+            array->shape[array->rank] = signature_size(loader->entry, position, array->rank, loader->arguments->stores);
     return array->rank == rank ||
            failure_set(failure, "it has rank %d, but the parameter has rank %d", array->rank, rank);
 }
 
-static Status refuse_word(const gpk_value_info *parameter, const char *text, const Failure *failure) {
+static gpk_error *refuse_word(const Argument *argument, const Failure *failure) {
     enum { SHOWN = 40 };
+    const char *text = argument->text;
     bool is_long = !file_name_parse(text).format && strlen(text) > SHOWN;
-    return report(failure->out_of_memory ? STATUS_PROGRAM : STATUS_USAGE, "cannot use `%.*s%s` for `%s: %s`: %s",
-                  is_long ? SHOWN : (int)strlen(text), text, is_long ? "..." : "", parameter->name, parameter->spelling,
-                  failure->message);
+    return error_format(failure->out_of_memory ? GPK_ERROR_MEMORY : GPK_ERROR_ARGUMENT,
+                        "cannot use `%.*s%s` for `%s: %s`: %s", is_long ? SHOWN : (int)strlen(text), text,
+                        is_long ? "..." : "", argument->parameter->name, argument->parameter->spelling,
+                        failure->message);
+}
+
+static gpk_error *read_stretch(const gpk_store *store, uint64_t first, uint64_t count, void *elements) {
+    const Argument *argument = store->context;
+    Stretch stretch = {store->type, (int64_t)first, (int64_t)count, elements};
+    Failure failure = {0};
+    return packing_read_at(fileno(argument->input.file), &argument->packing, stretch, &failure)
+               ? NULL
+               : refuse_word(argument, &failure);
 }
 
 static Status load_word(Loader *loader, int position, const char *text) {
+    Argument *argument = &loader->arguments->items[position];
+    *argument = (Argument){.parameter = gpk_entry_parameter(loader->entry, position), text};
     Array array = {0};
     Failure failure = {0};
     bool ok = read_word(loader, position, text, &array, &failure) && fit_rank(loader, position, &array, &failure);
-    if (ok) report_warnings(text, failure.warnings);
-    Status status = ok ? report_error(gpk_array_create(loader->device, array.type, array.rank, array.shape,
-                                                       array.elements, &loader->arguments[position]))
-                       : refuse_word(gpk_entry_parameter(loader->entry, position), text, &failure);
-    array_free(&array);
-    return status;
+    argument->store =
+        (gpk_store){array.type, array.rank, .elements = array.elements, read_stretch, .context = argument};
+    memcpy(argument->store.shape, array.shape, sizeof array.shape);
+    if (!ok) return report_error(refuse_word(argument, &failure));
+    report_warnings(text, failure.warnings);
+    loader->arguments->stores[position] = &argument->store;
+    return STATUS_SUCCESS;
 }
 
-Status arguments_load(const gpk_entry *entry, Words words, uint64_t seed, Conventions *conventions, gpk_device *device,
-                      gpk_array **arguments) {
-    const char **texts = allocate(entry->parameter_count, sizeof *texts);
-    Loader loader = {entry, seed, conventions, device, arguments};
-    Status status = match(entry, words, texts);
+Status arguments_open(Arguments *arguments, const gpk_entry *entry, const Options *options, Conventions *conventions) {
+    int count = entry->parameter_count;
+    *arguments = (Arguments){count, allocate(count, sizeof(Argument)), allocate(count, sizeof(gpk_store *))};
+    const char **texts = allocate(count, sizeof *texts);
+    Loader loader = {entry, options->seed, conventions, arguments};
+    Status status = match(entry, (Words){options->operands.items + 1, options->operands.count - 1}, texts);
     if (status == STATUS_SUCCESS) status = check_complete(entry, texts);
-    for (int i = 0; i < entry->parameter_count && status == STATUS_SUCCESS; i++)
+    for (int i = 0; i < count && status == STATUS_SUCCESS; i++)
         if (texts[i]) status = load_word(&loader, i, texts[i]);
     standard_input_free(&loader.standard_input);
     free(texts);
     return status;
+}
+
+// The host's copy goes at once, so that there is room for the next.
+static Status upload(Argument *argument, gpk_device *device, gpk_array **uploaded) {
+    gpk_store *store = &argument->store;
+    Array array = {.elements = store->elements};
+    store->elements = NULL;
+    Failure failure = {0};
+    bool ok = array.elements || packing_read(argument->input.file, &argument->packing, store->type, &array, &failure);
+    gpk_error *error = ok ? gpk_array_create(device, store->type, store->rank, store->shape, array.elements, uploaded)
+                          : refuse_word(argument, &failure);
+    array_free(&array);
+    return report_error(error);
+}
+
+Status arguments_upload(Arguments *arguments, gpk_device *device, gpk_array **arrays) {
+    for (int i = 0; i < arguments->count; i++)
+        if (arguments->stores[i]) TRY(upload(&arguments->items[i], device, &arrays[i]));
+    return STATUS_SUCCESS;
+}
+
+void arguments_free(Arguments *arguments) {
+    for (int i = 0; i < arguments->count; i++) {
+        free(arguments->items[i].store.elements);
+        input_close(&arguments->items[i].input);
+    }
+    free(arguments->items);
+    free(arguments->stores);
 }

@@ -57,7 +57,7 @@ static uint64_t key_of(const Request *request, const char *compiler, const char 
     mix(&key, request->path);
     if (strcmp(request->path, "/dev/stdin") == 0) mix_contents(&key, request->path);
     mix(&key, request->target);
-    mix(&key, request->tests ? "tests" : "entries");
+    mix(&key, request->tests ? "tests" : request->plans ? "plans" : "entries");
     for (int i = 0; i < request->options.count; i++) mix(&key, request->options.items[i]);
     return key;
 }

@@ -63,9 +63,16 @@ Status compiler_check(const char *path, Words options) {
 
 static Status compile_in(const char *folder, const Request *request, Compiled *compiled) {
     char *module = text_format("%s/module.gpkm", folder), *dependencies = text_format("%s/dependencies", folder);
-    const char *action[] = {
-        "--target", request->target, "-o", module, "--dependencies", dependencies, request->tests ? "--tests" : NULL,
-        NULL};
+    const char *action[] = {"--target",
+                            request->target,
+                            "-o",
+                            module,
+                            "--dependencies",
+                            dependencies,
+                            request->tests   ? "--tests"
+                            : request->plans ? NULL
+                                             : "--no-split",
+                            NULL};
     Status status = run_compiler(request->path, request->options, action);
     if (status == STATUS_SUCCESS &&
         !(file_read(module, &compiled->module) && file_read(dependencies, &compiled->dependencies)))

@@ -9,6 +9,7 @@ typedef struct {
     Words options;
     const char *target;
     bool tests; // the file's `test` blocks, instead of its entries
+    bool plans; // for running in pieces, which take about as long again to compile
 } Request;
 
 typedef struct {

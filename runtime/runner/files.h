@@ -11,8 +11,8 @@ typedef struct {
 // Refuses anything but a regular file, so it never waits for a pipe or uses up what is in one.
 bool file_read(const char *path, Contents *contents);
 
-// A file that is written under a hidden name beside its destination, and appears there whole or not at all,
-// even after Ctrl-C. It must not move until it is discarded.
+// A file that appears at its destination whole or not at all. While it is written it has no name, so that even a
+// process that is killed leaves nothing; and then a hidden one. It must not move until it is discarded.
 typedef struct {
     const char *destination;
     char *temporary;

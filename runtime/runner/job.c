@@ -2,8 +2,8 @@
 #include "runner/arguments.h"
 #include "runner/program.h"
 #include "runner/progress.h"
-#include "runner/results.h"
 #include <stdlib.h>
+#include <string.h>
 
 static char *entry_names(const gpk_module *module) {
     char *names = NULL;
@@ -17,7 +17,8 @@ static char *entry_names(const gpk_module *module) {
     return names;
 }
 
-static const gpk_entry *choose_entry(const gpk_module *module, const char *path, const char *name) {
+const gpk_entry *job_choose_entry(const gpk_module *module, const Options *options) {
+    const char *path = options->operands.items[0], *name = options->entry;
     if (!name) name = gpk_module_entry_count(module) == 1 ? gpk_module_entry(module, 0)->name : "main";
     const gpk_entry *entry = gpk_module_find_entry(module, name);
     if (entry) return entry;
@@ -30,8 +31,15 @@ static const gpk_entry *choose_entry(const gpk_module *module, const char *path,
     return NULL;
 }
 
+Status job_open_device(const Options *options, gpk_device **device) {
+    const char *name = options->device;
+    if (name && (strchr(name, ',') || strstr(name, ":all")))
+        return report(STATUS_USAGE, "only `gpk run` and `gpk profile` take several devices, as in `%s`", name);
+    return report_error(gpk_device_open(name, device));
+}
+
 Status job_open(Job *job, const Options *options) {
-    TRY(report_error(gpk_device_open(options->device, &job->device)));
+    TRY(job_open_device(options, &job->device));
     Request request = {options->operands.items[0], options->compiler, gpk_device_describe(job->device)->target};
     return program_load(&request, &job->module);
 }
@@ -42,18 +50,17 @@ Status job_load(Job *job, const gpk_entry *entry, const Options *options) {
     job->results = allocate(entry->result_count, sizeof *job->results);
     job->conventions = (Conventions){options->decimal_mark, (int)options->sample_rate};
     TRY(report_error(gpk_function_load(job->device, entry, &job->function)));
-    Words words = {options->operands.items + 1, options->operands.count - 1};
-    return arguments_load(entry, words, options->seed, &job->conventions, job->device, job->arguments);
+    Arguments arguments;
+    Status status = arguments_open(&arguments, entry, options, &job->conventions);
+    if (status == STATUS_SUCCESS) status = arguments_upload(&arguments, job->device, job->arguments);
+    arguments_free(&arguments);
+    return status;
 }
 
-// The quick checks come first, so that a slip is reported before any large file is read.
 static Status prepare(Job *job, const Options *options) {
     TRY(job_open(job, options));
-    const gpk_entry *entry = choose_entry(job->module, options->operands.items[0], options->entry);
-    if (!entry) return STATUS_USAGE;
-    TRY(results_check_paths(entry, options->outputs));
-    TRY(job_load(job, entry, options));
-    return results_check_formats(entry, options->outputs, &job->conventions);
+    const gpk_entry *entry = job_choose_entry(job->module, options);
+    return entry ? job_load(job, entry, options) : STATUS_USAGE;
 }
 
 static void free_arrays(gpk_array **arrays, int count) {

@@ -1,5 +1,4 @@
-// An entry that is ready to be called, with its arguments on the device: what the commands that take
-// arguments share.
+// An entry that is ready to be called again and again, with its arguments on one device.
 #pragma once
 #include "formats/format.h"
 #include "runner/options.h"
@@ -24,5 +23,8 @@ void job_free(Job *job);
 
 Status job_call(Job *job, const gpk_call_options *options);
 
+// These two say why they fail, the second with NULL.
+Status job_open_device(const Options *options, gpk_device **device);
+const gpk_entry *job_choose_entry(const gpk_module *module, const Options *options);
 // For a call whose `print` statements go to standard error.
 gpk_call_options printing_call_options(void);

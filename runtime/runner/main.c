@@ -1,5 +1,6 @@
 // gpk, the runner. It reaches modules and devices through gpk.h alone, and compiles in another process.
 #include "formats/format.h"
+#include "runner/cluster.h"
 #include "runner/commands/commands.h"
 #include "runner/interrupt.h"
 #include <limits.h>
@@ -21,8 +22,9 @@ static const Command commands[] = {
      "saxpy.gpk 2.0 '[1,2,3]' y=y.npy -o out.npy\n"
      "saxpy.gpk 2.0 sales.csv:price sales.csv:tax -o plot.svg\n"
      "mandelbrot.gpk w=1920 h=1080 -o set.png\n"
-     "gain.gpk voice.wav -o louder.flac",
-     command_run, CALLS | TAKES_OUTPUTS, INT_MAX},
+     "gain.gpk voice.wav -o louder.flac\n"
+     "softmax.gpk huge.npy -o out.npy --memory 8GiB --device cuda:all",
+     command_run, CALLS | TAKES_OUTPUTS | TAKES_TEAM, INT_MAX},
     {"check", " FILE", "Report a program's errors without running it", "saxpy.gpk", command_check, TAKES_SOURCE, 1},
     {"compile", " FILE", "Write a program's module to standard output, through the cache",
      "saxpy.gpk --target sm_90 > saxpy.gpkm", command_compile, TAKES_SOURCE | TAKES_TARGET, 1},
@@ -30,7 +32,7 @@ static const Command commands[] = {
     {"bench", " FILE ARG...", "Time an entry, with its data already on the device",
      "matmul.gpk random:4096x4096 random:4096x4096", command_bench, CALLS | TAKES_RUNS | TAKES_JSON, INT_MAX},
     {"profile", " FILE ARG...", "Show each kernel's launches and time, and on sim its memory traffic",
-     "dot.gpk random:65536 random:65536 --device sim", command_profile, CALLS | TAKES_JSON, INT_MAX},
+     "dot.gpk random:65536 random:65536 --device sim", command_profile, CALLS | TAKES_JSON | TAKES_TEAM, INT_MAX},
     {"animate", " FILE ARG...", "Call init(ARG...), then draw(state...) and step(state...) for each frame",
      "life.gpk\nheat.gpk side=200 --frames 60 --fps 20 -o heat.gif", command_animate,
      TAKES_SOURCE | TAKES_DEVICE | TAKES_ARGUMENTS | TAKES_FRAMES, INT_MAX},
@@ -101,11 +103,12 @@ static Status check_and_run(const Command *command, const Options *options) {
 static Status run_command(int count, char **words) {
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++) {
         if (strcmp(words[0], command->name) != 0) continue;
+        if (command->groups & TAKES_TEAM) TRY(cluster_join());
         Options options;
         Status status = options_parse(count, words, command->groups, &options);
         if (status == STATUS_SUCCESS) status = check_and_run(command, &options);
         options_free(&options);
-        return status;
+        return cluster_leave(status);
     }
     return report(STATUS_USAGE, "`%s` is not a command; see `gpk --help`", words[0]);
 }

@@ -13,7 +13,9 @@ enum { MOST_FRAMES_PER_SECOND = 100 }; // all that a GIF can do
 typedef enum {
     ENTRY,
     DEVICE,
+    MEMORY,
     TARGET,
+    NO_SPLIT,
     OUTPUT,
     SEED,
     DECIMAL,
@@ -40,6 +42,9 @@ static const Option table[] = {
     {"--entry", "NAME", ENTRY, TAKES_ENTRY, "the entry to call; by default the only one, else `main`"},
     {"--device", "DEVICE", DEVICE, TAKES_DEVICE,
      "see `gpk devices`; by default GPK_DEVICE, else the first GPU, else cpu"},
+    {"--memory", "SIZE", MEMORY, TAKES_TEAM,
+     "use at most so much on each device, as in 512MiB; by default what is free"},
+    {"--no-split", NULL, NO_SPLIT, TAKES_TARGET, "as for gpkc"},
     {"--target", "LIST", TARGET, TAKES_TARGET, "as for gpkc; by default cpu"},
     {"-o", "FILE", OUTPUT, TAKES_OUTPUTS, "write a result to a file; once for each result, in order"},
     {"-o", "FILE.gif", OUTPUT, TAKES_FRAMES, "write a GIF, instead of drawing in the terminal"},
@@ -127,6 +132,8 @@ static Status apply(const Option *option, const char *value, Options *options) {
     switch (option->action) {
     case ENTRY: options->entry = value; break;
     case DEVICE: options->device = value; break;
+    case MEMORY: return report_error(gpk_parse_bytes(value, &options->memory_bytes));
+    case NO_SPLIT: options->no_split = true; break;
     case TARGET: options->target = value; break;
     case OUTPUT: add(&options->outputs, value); break;
     case SEED: return read_count(option, value, 0, UINT64_MAX, &options->seed);

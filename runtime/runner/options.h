@@ -18,6 +18,7 @@ typedef enum {
     TAKES_TARGET = 1 << 6,
     TAKES_ENTRY = 1 << 7,
     TAKES_FRAMES = 1 << 8,
+    TAKES_TEAM = 1 << 9, // a cap on memory, several devices, and ranks
     TAKES_CHECK = 1 << 12,
     TAKES_MARKDOWN = 1 << 13,
 } OptionGroup;
@@ -30,9 +31,9 @@ typedef struct {
     const char *device; // from --device or GPK_DEVICE, or NULL
     const char *target;
     uint64_t seed;
-    uint64_t runs, sample_rate, frames, frames_per_second; // or 0
-    char decimal_mark;                                     // or 0
-    bool check, markdown;
+    uint64_t memory_bytes, runs, sample_rate, frames, frames_per_second; // or 0
+    char decimal_mark;                                                   // or 0
+    bool check, markdown, no_split;
     bool json, help;
 } Options;
 

@@ -56,6 +56,19 @@ Status report_error(gpk_error *error) {
     return status;
 }
 
+gpk_error *error_format(gpk_status status, const char *format, ...) {
+    char message[8192], escaped[4 * sizeof message] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    FILE *stream = fmemopen(escaped, sizeof escaped, "w");
+    if (!stream) return gpk_error_create(GPK_ERROR_MEMORY, "out of memory");
+    print_escaped(stream, message);
+    fclose(stream);
+    return gpk_error_create(status, escaped);
+}
+
 void *allocate(size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory) exit(report(STATUS_PROGRAM, "out of memory"));

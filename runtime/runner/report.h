@@ -24,6 +24,9 @@ void report_warnings(const char *subject, const char *warnings);
 // Writes and frees what a function of libgpk returned. NULL is success.
 Status report_error(gpk_error *error);
 
+// For a callback of libgpk to return, on any thread. Control characters are written as escapes.
+gpk_error *error_format(gpk_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 // Zeroed room for a little bookkeeping, without which the process ends. Arrays get their memory elsewhere.
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

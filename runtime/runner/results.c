@@ -1,42 +1,11 @@
 #include "runner/results.h"
-#include "runner/destination.h"
 #include "runner/progress.h"
+#include "runner/sink.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-Status result_download(const gpk_array *result, Array *array) {
-    *array = (Array){gpk_array_type(result), gpk_array_rank(result)};
-    for (int axis = 0; axis < array->rank; axis++) array->shape[axis] = gpk_array_shape(result)[axis];
-    Failure failure = {0};
-    if (!array_allocate(array, &failure)) return report(STATUS_PROGRAM, "cannot fetch a result: %s", failure.message);
-    return report_error(gpk_array_download(result, array->elements));
-}
-
 // ---- Files. Each takes one result, unless a single one takes them all. ----
-
-typedef struct {
-    const gpk_entry *entry;
-    Words paths;
-    Result *results;
-    Destination *destinations;
-} Delivery;
-
-static Delivery delivery_make(const gpk_entry *entry, Words paths) {
-    Delivery delivery = {entry, paths, allocate(entry->result_count, sizeof(Result)),
-                         allocate(paths.count, sizeof(Destination))};
-    for (int i = 0; i < entry->result_count; i++) {
-        const gpk_value_info *info = gpk_entry_result(entry, i);
-        delivery.results[i] = (Result){info->name, {info->type, info->rank}};
-    }
-    return delivery;
-}
-
-static void delivery_free(Delivery *delivery) {
-    for (int i = 0; i < delivery->paths.count; i++) destination_free(&delivery->destinations[i]);
-    free(delivery->destinations);
-    free(delivery->results);
-}
 
 static const Format *format_at(const Delivery *delivery, int file) {
     return file_name_parse(delivery->paths.items[file]).format;
@@ -71,24 +40,19 @@ static Status open_files(Delivery *delivery) {
     return STATUS_SUCCESS;
 }
 
-static Status write_file(Delivery *delivery, int file, gpk_array *const *arrays, const Conventions *conventions) {
+static Status write_file(Delivery *delivery, int file, const Conventions *conventions) {
+    const Format *format = format_at(delivery, file);
     Output output = output_at(delivery, file, conventions);
     Destination *destination = &delivery->destinations[file];
-    progress_begin("writing", destination->path);
-    Status status = STATUS_SUCCESS;
-    for (int i = file; i < file + output.count && status == STATUS_SUCCESS; i++)
-        status = result_download(arrays[i], &delivery->results[i].array);
     Failure failure = {0};
-    if (status == STATUS_SUCCESS)
-        status = destination_close(destination, format_at(delivery, file)->write(&output, &failure), &failure);
-    for (int i = file; i < file + output.count; i++) array_free(&delivery->results[i].array);
+    progress_begin("writing", destination->path);
+    Status status = destination_close(destination, format->write_header || format->write(&output, &failure), &failure);
     progress_end();
     return status;
 }
 
-static Status write_files(Delivery *delivery, gpk_array *const *arrays, const Conventions *conventions) {
-    TRY(open_files(delivery));
-    for (int i = 0; i < delivery->paths.count; i++) TRY(write_file(delivery, i, arrays, conventions));
+static Status write_files(Delivery *delivery, const Conventions *conventions) {
+    for (int i = 0; i < delivery->paths.count; i++) TRY(write_file(delivery, i, conventions));
     Status status = STATUS_SUCCESS;
     Deferral deferral = interrupt_defer();
     for (int i = 0; i < delivery->paths.count && status == STATUS_SUCCESS; i++)
@@ -108,27 +72,36 @@ static Status check_count(const Delivery *delivery) {
                   results > 1 ? ", or one .npz, table or plot for all" : "");
 }
 
-// This is a rehearsal. Its drafts are not kept for the real thing, or a run that crashed would leave them behind.
-Status results_check_paths(const gpk_entry *entry, Words paths) {
-    Delivery delivery = delivery_make(entry, paths);
-    Status status = check_count(&delivery);
-    if (status == STATUS_SUCCESS) status = open_files(&delivery);
-    delivery_free(&delivery);
-    return status;
+Status results_open(Delivery *delivery, const gpk_entry *entry, Words paths) {
+    int count = entry->result_count;
+    *delivery = (Delivery){entry,
+                           paths,
+                           allocate(count, sizeof(Sink)),
+                           allocate(count, sizeof(gpk_store *)),
+                           allocate(count, sizeof(Result)),
+                           allocate(paths.count, sizeof(Destination))};
+    for (int i = 0; i < count; i++) {
+        const gpk_value_info *info = gpk_entry_result(entry, i);
+        delivery->results[i] = (Result){info->name, {info->type, info->rank}};
+        delivery->stores[i] = &delivery->sinks[i].store;
+    }
+    TRY(check_count(delivery));
+    TRY(open_files(delivery));
+    for (int i = 0; i < paths.count; i++)
+        if (format_at(delivery, i)->write_header)
+            sink_to_file(&delivery->sinks[i], format_at(delivery, i), &delivery->destinations[i]);
+    return STATUS_SUCCESS;
 }
 
-Status results_check_formats(const gpk_entry *entry, Words paths, const Conventions *conventions) {
-    Delivery delivery = delivery_make(entry, paths);
-    Status status = STATUS_SUCCESS;
-    for (int i = 0; i < paths.count && status == STATUS_SUCCESS; i++) {
-        const Format *format = format_at(&delivery, i);
-        Output output = output_at(&delivery, i, conventions);
+Status results_check_formats(const Delivery *delivery, const Conventions *conventions) {
+    for (int i = 0; i < delivery->paths.count; i++) {
+        const Format *format = format_at(delivery, i);
+        Output output = output_at(delivery, i, conventions);
         Failure failure = {0};
         if (format->can_write && !format->can_write(&output, &failure))
-            status = report_unwritable(paths.items[i], &failure);
+            return report_unwritable(delivery->paths.items[i], &failure);
     }
-    delivery_free(&delivery);
-    return status;
+    return STATUS_SUCCESS;
 }
 
 // ---- Delivering ----
@@ -141,21 +114,19 @@ static Status print_array(const Array *array) {
     return STATUS_SUCCESS;
 }
 
-static Status print_result(const gpk_array *result) {
-    Array array;
-    Status status = result_download(result, &array);
-    if (status == STATUS_SUCCESS) status = print_array(&array);
-    array_free(&array);
-    return status;
+Status results_deliver(Delivery *delivery, const Conventions *conventions) {
+    for (int i = 0; i < delivery->entry->result_count; i++)
+        delivery->results[i].array = sink_array(&delivery->sinks[i]);
+    if (delivery->paths.count > 0) return write_files(delivery, conventions);
+    for (int i = 0; i < delivery->entry->result_count; i++) TRY(print_array(&delivery->results[i].array));
+    return STATUS_SUCCESS;
 }
 
-Status results_deliver(const gpk_entry *entry, gpk_array *const *results, Words paths, const Conventions *conventions) {
-    if (paths.count == 0) {
-        for (int i = 0; i < entry->result_count; i++) TRY(print_result(results[i]));
-        return STATUS_SUCCESS;
-    }
-    Delivery delivery = delivery_make(entry, paths);
-    Status status = write_files(&delivery, results, conventions);
-    delivery_free(&delivery);
-    return status;
+void results_free(Delivery *delivery) {
+    for (int i = 0; i < delivery->paths.count; i++) destination_free(&delivery->destinations[i]);
+    for (int i = 0; delivery->entry && i < delivery->entry->result_count; i++) free(delivery->sinks[i].store.elements);
+    free(delivery->sinks);
+    free(delivery->stores);
+    free(delivery->results);
+    free(delivery->destinations);
 }

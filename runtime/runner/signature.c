@@ -56,15 +56,13 @@ static Span axis_spelling(const char *type, int axis) {
 
 static bool spans_equal(Span a, Span b) { return a.length == b.length && memcmp(a.start, b.start, a.length) == 0; }
 
-static int64_t scalar_as_size(const gpk_array *scalar) {
-    char element[sizeof(double)] = {0};
-    gpk_error_free(gpk_array_download(scalar, element));
+static int64_t scalar_as_size(const gpk_store *scalar) {
     int64_t size = 0;
-    number_store(GPK_I64, number_load(gpk_array_type(scalar), element), &size);
+    number_store(GPK_I64, number_load(scalar->type, scalar->elements), &size);
     return size > 0 ? size : 0;
 }
 
-int64_t signature_size(const gpk_entry *entry, int position, int axis, gpk_array *const *earlier) {
+int64_t signature_size(const gpk_entry *entry, int position, int axis, const gpk_store *const *earlier) {
     Span size = axis_spelling(gpk_entry_parameter(entry, position)->spelling, axis);
     if (strspn(size.start, "0123456789") == size.length) return strtoll(size.start, NULL, 10);
     for (int i = 0; i < position; i++) {
@@ -73,7 +71,7 @@ int64_t signature_size(const gpk_entry *entry, int position, int axis, gpk_array
         if (other->rank == 0 && spans_equal(size, (Span){other->name, strlen(other->name)}))
             return scalar_as_size(earlier[i]);
         for (int k = 0; k < other->rank; k++)
-            if (spans_equal(size, axis_spelling(other->spelling, k))) return gpk_array_shape(earlier[i])[k];
+            if (spans_equal(size, axis_spelling(other->spelling, k))) return earlier[i]->shape[k];
     }
     return 0;
 }

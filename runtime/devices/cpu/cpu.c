@@ -145,6 +145,7 @@ const DeviceKind cpu_device = {
     .rate_target = cpu_rate_target,
     .allocate = cpu_allocate,
     .free = cpu_free,
+    .available_memory = host_available_memory,
     .map = host_map,
     .unmap = host_unmap,
     .upload = cpu_upload,

@@ -39,6 +39,7 @@ typedef struct HipProperties HipProperties; // only ever searched as bytes: see 
     X(event_elapsed,      cuEventElapsedTime,        _v2, hipEventElapsedTime,                                         \
       (float *, DriverEvent, DriverEvent))                                                                             \
     X(memory_allocate,    cuMemAlloc,                _v2, hipMalloc,                (DriverPointer *, size_t))         \
+    X(memory_left,        cuMemGetInfo,              _v2, hipMemGetInfo,            (size_t *, size_t *))              \
     X(memory_free,        cuMemFree,                 _v2, hipFree,                  (DriverPointer))                   \
     X(pinned_allocate,    cuMemHostAlloc,            ,    hipHostMalloc,            (void **, size_t, unsigned))       \
     X(pinned_free,        cuMemFreeHost,             ,    hipHostFree,              (void *))                          \

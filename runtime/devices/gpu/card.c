@@ -126,16 +126,13 @@ gpk_error *card_map(Device *device, size_t bytes, void **memory, DeviceAddress *
     return NULL;
 }
 
-gpk_error *card_upload(Device *device, DeviceAddress to, const void *from, uint64_t bytes) {
+gpk_error *card_available_memory(Device *device, uint64_t *bytes) {
     Card *card = (Card *)device;
+    size_t left = 0, total = 0;
     TRY(card_enter(card));
-    return card_leave(card, staging_upload(card, to, from, bytes));
-}
-
-gpk_error *card_download(Device *device, void *to, DeviceAddress from, uint64_t bytes) {
-    Card *card = (Card *)device;
-    TRY(card_enter(card));
-    return card_leave(card, staging_download(card, to, from, bytes));
+    gpk_error *error = card_leave(card, CARD_CALL(card, memory_left, &left, &total));
+    *bytes = left;
+    return error;
 }
 
 // ---- Kernels ----

@@ -85,8 +85,7 @@ gpk_error *card_allocate(Device *device, uint64_t bytes, DeviceAddress *address)
 void card_free(Device *device, DeviceAddress address);
 gpk_error *card_map(Device *device, size_t bytes, void **memory, DeviceAddress *address);
 void card_unmap(Device *device, void *memory);
-gpk_error *card_upload(Device *device, DeviceAddress to, const void *from, uint64_t bytes);
-gpk_error *card_download(Device *device, void *to, DeviceAddress from, uint64_t bytes);
+gpk_error *card_available_memory(Device *device, uint64_t *bytes);
 gpk_error *card_find_kernels(Card *card, Program *program);
 gpk_error *card_load(Device *device, Program *program);
 void card_unload(Device *device, Program *program);
@@ -94,9 +93,12 @@ gpk_error *card_wait(Device *device);
 gpk_error *card_start_timer(Device *device, int timer);
 gpk_error *card_stop_timer(Device *device, int timer, double *milliseconds);
 
-// staging.c. The card is current for each of these.
-gpk_error *staging_upload(Card *card, DeviceAddress to, const char *from, uint64_t bytes);
-gpk_error *staging_download(Card *card, char *to, DeviceAddress from, uint64_t bytes);
+// staging.c
+gpk_error *card_upload(Device *device, DeviceAddress to, const void *from, uint64_t bytes);
+gpk_error *card_download(Device *device, void *to, DeviceAddress from, uint64_t bytes);
+gpk_error *card_upload_from(Device *device, DeviceAddress to, Conveyor from, uint64_t bytes);
+gpk_error *card_download_to(Device *device, Conveyor to, DeviceAddress from, uint64_t bytes);
+// The card is current.
 void staging_free(Card *card, Staging *staging);
 
 // streams.c
@@ -116,4 +118,5 @@ gpk_error *card_flush(Device *device);
     .map = card_map, .unmap = card_unmap, .upload = card_upload, .download = card_download, .copy = card_copy,         \
     .clear = card_clear, .load = card_load, .unload = card_unload, .launch = card_launch, .flush = card_flush,         \
     .wait = card_wait, .set_stream = card_set_stream, .wait_for_all = card_wait_for_all,                               \
+    .upload_from = card_upload_from, .download_to = card_download_to, .available_memory = card_available_memory,       \
     .start_timer = card_start_timer, .stop_timer = card_stop_timer

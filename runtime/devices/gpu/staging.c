@@ -3,7 +3,7 @@
 #include "devices/gpu/card.h"
 #include <string.h>
 
-enum { HALF_BYTES = 1 << 20 };
+enum { HALF_BYTES = CONVEYED_BYTES };
 
 static gpk_error *prepare(Card *card, Staging *staging) {
     if (staging->memory) return NULL;
@@ -36,15 +36,15 @@ static gpk_error *change_half(Card *card, Staging *staging) {
 }
 
 // Small uploads share a half, so that a host loop which writes elements seldom waits.
-gpk_error *staging_upload(Card *card, DeviceAddress to, const char *from, uint64_t bytes) {
+static gpk_error *upload(Card *card, DeviceAddress to, Conveyor from, uint64_t bytes) {
     Staging *staging = &card->uploads;
     TRY(prepare(card, staging));
     for (uint64_t done = 0; done < bytes; done += HALF_BYTES) {
         size_t piece = piece_bytes(bytes - done);
         if (piece > HALF_BYTES - staging->used) TRY(change_half(card, staging));
         char *place = half_memory(staging, staging->half) + staging->used;
-        memcpy(place, from + done, piece);
-        staging->used += piece;
+        TRY(from.move(from.context, place, done, piece));
+        staging->used += (piece + GPK_ALIGNMENT - 1) / GPK_ALIGNMENT * GPK_ALIGNMENT;
         TRY(CARD_CALL(card, copy_to_device, to + done, place, piece, card->stream));
     }
     return NULL;
@@ -55,7 +55,7 @@ static gpk_error *request(Card *card, int half, DeviceAddress from, uint64_t lef
     return CARD_CALL(card, event_record, card->downloads.copied[half], card->stream);
 }
 
-gpk_error *staging_download(Card *card, char *to, DeviceAddress from, uint64_t bytes) {
+static gpk_error *download(Card *card, Conveyor to, DeviceAddress from, uint64_t bytes) {
     Staging *staging = &card->downloads;
     TRY(prepare(card, staging));
     TRY(request(card, 0, from, bytes));
@@ -64,7 +64,39 @@ gpk_error *staging_download(Card *card, char *to, DeviceAddress from, uint64_t b
         uint64_t next = done + HALF_BYTES;
         if (next < bytes) TRY(request(card, !half, from + next, bytes - next));
         TRY(CARD_CALL(card, event_wait, staging->copied[half]));
-        memcpy(to + done, half_memory(staging, half), piece_bytes(bytes - done));
+        TRY(to.move(to.context, half_memory(staging, half), done, piece_bytes(bytes - done)));
     }
     return NULL;
+}
+
+gpk_error *card_upload_from(Device *device, DeviceAddress to, Conveyor from, uint64_t bytes) {
+    Card *card = (Card *)device;
+    TRY(card_enter(card));
+    return card_leave(card, upload(card, to, from, bytes));
+}
+
+gpk_error *card_download_to(Device *device, Conveyor to, DeviceAddress from, uint64_t bytes) {
+    Card *card = (Card *)device;
+    TRY(card_enter(card));
+    return card_leave(card, download(card, to, from, bytes));
+}
+
+// ---- Ordinary memory as a conveyor ----
+
+static gpk_error *copy_from(const void *from, void *pinned, uint64_t offset, size_t bytes) {
+    memcpy(pinned, (const char *)from + offset, bytes);
+    return NULL;
+}
+
+static gpk_error *copy_to(const void *to, void *pinned, uint64_t offset, size_t bytes) {
+    memcpy((char *)to + offset, pinned, bytes);
+    return NULL;
+}
+
+gpk_error *card_upload(Device *device, DeviceAddress to, const void *from, uint64_t bytes) {
+    return card_upload_from(device, to, (Conveyor){copy_from, from}, bytes);
+}
+
+gpk_error *card_download(Device *device, void *to, DeviceAddress from, uint64_t bytes) {
+    return card_download_to(device, (Conveyor){copy_to, to}, from, bytes);
 }

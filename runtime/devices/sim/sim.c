@@ -172,10 +172,10 @@ static gpk_error *sim_copy(Device *device, DeviceAddress to, DeviceAddress from,
 
 #define SIMULATOR_FUNCTIONS                                                                                            \
     .count = host_count, .close = sim_close, .rate_target = host_rate_target, .allocate = sim_allocate,                \
-    .free = sim_free, .map = host_map, .unmap = host_unmap, .upload = sim_upload, .download = sim_download,            \
-    .copy = sim_copy, .clear = sim_clear, .load = host_load, .unload = host_unload, .launch = sim_launch,              \
-    .map_matrix = sim_map_matrix, .flush = host_wait, .wait = host_wait, .start_timer = host_start_timer,              \
-    .stop_timer = host_stop_timer
+    .free = sim_free, .available_memory = host_available_memory, .map = host_map, .unmap = host_unmap,                 \
+    .upload = sim_upload, .download = sim_download, .copy = sim_copy, .clear = sim_clear, .load = host_load,           \
+    .unload = host_unload, .launch = sim_launch, .map_matrix = sim_map_matrix, .flush = host_wait, .wait = host_wait,  \
+    .start_timer = host_start_timer, .stop_timer = host_stop_timer
 
 const DeviceKind sim_device = {.name = "sim", .counts = true, .open = sim_open, SIMULATOR_FUNCTIONS};
 const DeviceKind sim64_device = {.name = "sim64", .counts = true, .open = sim64_open, SIMULATOR_FUNCTIONS};

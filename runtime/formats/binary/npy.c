@@ -4,26 +4,38 @@
 
 enum { PIECE = 4096 }; // elements
 
+static bool npy_read_header(const Input *input, Packing *packing, Failure *failure) {
+    return npy_header_read(input->file, packing, failure) && packing_check(packing, input->size, failure);
+}
+
 static bool npy_read(const Input *input, Array *array, Failure *failure) {
     Packing packing;
-    return npy_header_read(input->file, &packing, failure) && packing_check(&packing, input->size, failure) &&
+    return npy_read_header(input, &packing, failure) &&
            packing_read(input->file, &packing, input->wanted.type, array, failure);
 }
 
-// NumPy has no `bf16`, which is the upper half of an `f32`.
-static void write_widened(FILE *file, const uint16_t *elements, size_t count) {
+// NumPy has no `bf16`.
+static Packing npy_write_header(FILE *file, const Array *array) {
+    Packing packing = {*array};
+    if (array->type == GPK_BF16) packing.array.type = GPK_F32;
+    packing.offset = npy_header_write(file, packing.array.type, array->rank, array->shape);
+    packing.element_size = gpk_type_size(packing.array.type);
+    return packing;
+}
+
+static void write_widened(FILE *file, const uint16_t *elements, int64_t count) {
     uint32_t piece[PIECE];
-    for (size_t first = 0; first < count; first += PIECE) {
-        size_t length = count - first < PIECE ? count - first : PIECE;
-        for (size_t i = 0; i < length; i++) piece[i] = (uint32_t)elements[first + i] << 16;
-        if (fwrite(piece, sizeof *piece, length, file) != length) return;
+    for (int64_t first = 0; first < count; first += PIECE) {
+        int64_t length = count - first < PIECE ? count - first : PIECE;
+        packing_widen(piece, elements + first, length);
+        if (fwrite(piece, sizeof *piece, length, file) != (size_t)length) return;
     }
 }
 
 static bool npy_write(const Output *output, Failure *failure) {
     (void)failure;
     const Array *array = &output->results->array;
-    npy_header_write(output->file, array->type == GPK_BF16 ? GPK_F32 : array->type, array->rank, array->shape);
+    npy_write_header(output->file, array);
     if (array->type == GPK_BF16)
         write_widened(output->file, array->elements, array_count(array));
     else
@@ -31,4 +43,5 @@ static bool npy_write(const Output *output, Failure *failure) {
     return true;
 }
 
-const Format npy_format = {".npy", npy_read, npy_write};
+const Format npy_format = {".npy", npy_read, npy_write, .read_header = npy_read_header,
+                           .write_header = npy_write_header};

@@ -153,7 +153,7 @@ bool npy_header_read(FILE *file, Packing *header, Failure *failure) {
     return read_dictionary(&(Reader){text, text, header, failure});
 }
 
-void npy_header_write(FILE *file, gpk_type type, int rank, const int64_t *shape) {
+int npy_header_write(FILE *file, gpk_type type, int rank, const int64_t *shape) {
     char text[128 + GPK_MAX_RANK * 24];
     int length = sprintf(text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
                          gpk_type_size(type) == 1 ? '|' : '<', type_codes[type]);
@@ -161,7 +161,9 @@ void npy_header_write(FILE *file, gpk_type type, int rank, const int64_t *shape)
         length += sprintf(text + length, "%s%" PRId64, axis ? ", " : "", shape[axis]);
     length += sprintf(text + length, "%s), }", rank == 1 ? "," : "");
 
-    int before = SIGNATURE_SIZE + 4;
-    int padded = (before + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - before;
+    int before = SIGNATURE_SIZE + 4,
+        spare = rank > 0 ? snprintf(NULL, 0, "%" PRId64, INT64_MAX) - snprintf(NULL, 0, "%" PRId64, shape[0]) : 0;
+    int padded = (before + length + spare + ALIGNMENT) / ALIGNMENT * ALIGNMENT - before;
     fprintf(file, SIGNATURE "%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8, padded - 1, text);
+    return before + padded;
 }

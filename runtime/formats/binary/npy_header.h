@@ -4,5 +4,5 @@
 
 // Takes versions 1 to 3, and leaves the stream at the first element.
 bool npy_header_read(FILE *file, Packing *header, Failure *failure);
-// For little-endian, row-major elements of a type that NumPy has.
-void npy_header_write(FILE *file, gpk_type type, int rank, const int64_t *shape);
+// For little-endian, row-major elements of a type that NumPy has. Gives its size, which is the same for any first size.
+int npy_header_write(FILE *file, gpk_type type, int rank, const int64_t *shape);

@@ -19,6 +19,11 @@ static bool raw_read(const Input *input, Array *array, Failure *failure) {
            packing_read(input->file, &packing, input->wanted.type, array, failure);
 }
 
+static Packing raw_write_header(FILE *file, const Array *array) {
+    (void)file;
+    return (Packing){*array, .element_size = gpk_type_size(array->type)};
+}
+
 static bool raw_write(const Output *output, Failure *failure) {
     (void)failure;
     const Array *array = &output->results->array;
@@ -26,4 +31,4 @@ static bool raw_write(const Output *output, Failure *failure) {
     return true;
 }
 
-const Format raw_format = {"raw:", raw_read, raw_write};
+const Format raw_format = {"raw:", raw_read, raw_write, .read_header = raw_packing, .write_header = raw_write_header};

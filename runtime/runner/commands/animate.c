@@ -5,7 +5,6 @@
 #include "runner/destination.h"
 #include "runner/job.h"
 #include "runner/progress.h"
-#include "runner/results.h"
 #include "runner/screen.h"
 #include "runner/signature.h"
 #include <stdlib.h>
@@ -124,11 +123,20 @@ static Status show(Animation *animation, const Array *picture) {
     return status;
 }
 
+// The caller frees the array, after a failure too.
+static Status download(const gpk_array *result, Array *array) {
+    *array = (Array){gpk_array_type(result), gpk_array_rank(result)};
+    for (int axis = 0; axis < array->rank; axis++) array->shape[axis] = gpk_array_shape(result)[axis];
+    Failure failure = {0};
+    if (!array_allocate(array, &failure)) return report(STATUS_PROGRAM, "cannot fetch a result: %s", failure.message);
+    return report_error(gpk_array_download(result, array->elements));
+}
+
 static Status draw_frame(Animation *animation) {
     gpk_array *result;
     TRY(call_with_state(&animation->job, animation->draw, &result, 1));
     Array picture;
-    Status status = result_download(result, &picture);
+    Status status = download(result, &picture);
     gpk_array_free(result);
     if (status == STATUS_SUCCESS) status = show(animation, &picture);
     array_free(&picture);

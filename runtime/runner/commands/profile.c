@@ -1,7 +1,9 @@
+#include "runner/cluster.h"
 #include "runner/commands/commands.h"
-#include "runner/job.h"
 #include "runner/progress.h"
+#include "runner/team_job.h"
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -35,15 +37,17 @@ static json_t *kernel_json(const gpk_kernel_profile *kernel) {
                        kernel->counts);
 }
 
-static json_t *profile_json(const Job *job, const gpk_profile *profile) {
+static json_t *profile_json(const TeamJob *job, const gpk_profile *profile) {
     json_t *kernels = json_array();
     for (int i = 0; i < profile->kernel_count; i++)
         json_array_append_new(kernels, kernel_json(gpk_profile_kernel(profile, i)));
-    return with_counts(json_pack("{ss ss so sI sf sI}", "entry", job->entry->name, "device",
-                                 gpk_device_describe(job->device)->name, "kernels", kernels, "launches",
-                                 (json_int_t)profile->launches, "time_ms", profile->milliseconds, "peak_bytes",
-                                 (json_int_t)profile->peak_bytes),
-                       profile->counts);
+    char *devices = team_job_devices(job);
+    json_t *object = json_pack("{ss ss so sI sf sI sI sI}", "entry", job->entry->name, "device", devices, "kernels",
+                               kernels, "launches", (json_int_t)profile->launches, "time_ms", profile->milliseconds,
+                               "peak_bytes", (json_int_t)profile->peak_bytes, "passes", (json_int_t)profile->passes,
+                               "pieces", (json_int_t)profile->pieces);
+    free(devices);
+    return with_counts(object, profile->counts);
 }
 
 // ---- The table. The source comes last, since a path may be of any width. ----
@@ -81,22 +85,28 @@ static void print_table(const gpk_profile *profile) {
                                 .counts = profile->counts};
     print_row(profile, name_width, &total);
     printf("peak memory: %" PRIu64 " bytes\n", profile->peak_bytes);
+    if (profile->passes > 0) printf("passes: %" PRIu64 ", pieces: %" PRIu64 "\n", profile->passes, profile->pieces);
 }
 
-static Status profile_call(Job *job, const Options *options) {
+static gpk_error *drop(const gpk_store *store, uint64_t first, uint64_t count, const void *elements) {
+    (void)store, (void)first, (void)count, (void)elements;
+    return NULL;
+}
+
+static Status profile_call(TeamJob *job, const Options *options) {
     gpk_profile *profile = NULL;
-    gpk_call_options call = printing_call_options();
-    call.profile = &profile;
+    for (int i = 0; i < job->entry->result_count; i++) job->delivery.stores[i]->write = drop;
     progress_begin("profiling", job->entry->name);
-    TRY(job_call(job, &call));
+    Status status = team_job_call(job, &profile);
     progress_end();
-    Status status = STATUS_SUCCESS;
-    if (options->json)
-        status = print_json(profile_json(job, profile));
-    else
-        print_table(profile);
+    if (status == STATUS_SUCCESS && cluster_is_first()) {
+        if (options->json)
+            status = print_json(profile_json(job, profile));
+        else
+            print_table(profile);
+    }
     gpk_profile_free(profile);
     return status;
 }
 
-Status command_profile(const Options *options) { return job_with(options, profile_call); }
+Status command_profile(const Options *options) { return team_job_with(options, profile_call); }

@@ -1,15 +1,14 @@
+#include "runner/cluster.h"
 #include "runner/commands/commands.h"
-#include "runner/job.h"
 #include "runner/progress.h"
-#include "runner/results.h"
+#include "runner/team_job.h"
 
-static Status run(Job *job, const Options *options) {
-    gpk_call_options call = printing_call_options();
+static Status run(TeamJob *job, const Options *options) {
+    (void)options;
     progress_begin("running", job->entry->name);
-    TRY(job_call(job, &call));
-    TRY(report_error(gpk_device_synchronize(job->device)));
+    TRY(team_job_call(job, NULL));
     progress_end();
-    return results_deliver(job->entry, job->results, options->outputs, &job->conventions);
+    return cluster_is_first() ? results_deliver(&job->delivery, &job->conventions) : STATUS_SUCCESS;
 }
 
-Status command_run(const Options *options) { return job_with(options, run); }
+Status command_run(const Options *options) { return team_job_with(options, run); }

@@ -58,7 +58,7 @@ static void run_file(Suite *suite, const char *path) {
 
 Status command_test(const Options *options) {
     Suite suite = {options};
-    TRY(report_error(gpk_device_open(options->device, &suite.device)));
+    TRY(job_open_device(options, &suite.device));
     for (int i = 0; i < options->operands.count; i++) run_file(&suite, options->operands.items[i]);
     gpk_device_free(suite.device);
     printf("%d passed, %d failed\n", suite.passed, suite.failed);

@@ -10,6 +10,13 @@ DriverResult fake_memory_allocate(DriverPointer *address, size_t bytes) {
     return 0;
 }
 
+DriverResult fake_memory_left(size_t *left, size_t *total) {
+    BEGIN();
+    *total = number_setting("MEMORY", 1 << 30);
+    *left = *total - current_card()->bytes_in_use;
+    return 0;
+}
+
 DriverResult fake_memory_free(DriverPointer address) {
     current_card()->bytes_in_use -= object_find(DEVICE_MEMORY, pointer(address), 1)->bytes;
     object_free(DEVICE_MEMORY, pointer(address));
