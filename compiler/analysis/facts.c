@@ -4,10 +4,7 @@
 #include <string.h>
 
 static int region_key(const Region *region) {
-    if (!region->owner) return -1;
-    int number = 0;
-    while (region->owner->regions[number] != region) number++;
-    return region->owner->id * MAX_REGIONS + number;
+    return region->owner ? region->owner->id * MAX_REGIONS + region_number(region) : -1;
 }
 
 // How many of the facts belong to earlier regions, or to this one from ops with ids below `before`.
@@ -133,8 +130,7 @@ static void record_entry(const Recorder *recorder, const Region *region, int num
 static void gather_region(Integers *integers, const Region *region) {
     const Op *owner = region->owner;
     Knowledge *known = owner ? knowledge_of(integers, owner->id) : &integers->body;
-    int number = 0;
-    while (owner && owner->regions[number] != region) number++;
+    int number = owner ? region_number(region) : 0;
     if (owner) gather_region(integers, owner->parent);
     if (owner && !known->entered[number]) record_entry(&(Recorder){integers, {region, owner->id + 1}}, region, number);
     known->entered[number] = true;

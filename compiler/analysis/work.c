@@ -35,18 +35,6 @@ int region_size(const Region *region) {
     return total;
 }
 
-bool region_contains_trait(const Region *region, Trait trait) {
-    EACH_OP (op, region)
-        if (op_contains_trait(op, trait)) return true;
-    return false;
-}
-
-bool region_contains(const Region *region, Opcode opcode) {
-    EACH_OP (op, region)
-        if (op_contains(op, opcode)) return true;
-    return false;
-}
-
 static bool gives_an_array(const Op *op, void *context) {
     (void)context;
     return op_gives_arrays(op);

@@ -14,10 +14,6 @@ int op_weight(const Op *op);
 int op_size(const Op *op);
 int region_size(const Region *region);
 
-// Whether the region holds, at any depth, an op with this trait or opcode.
-bool region_contains_trait(const Region *region, Trait trait);
-bool region_contains(const Region *region, Opcode opcode);
-
 // Whether the region holds an op that gives an array.
 bool region_makes_arrays(const Region *region);
 

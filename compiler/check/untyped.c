@@ -29,7 +29,7 @@ Datum *untyped_float(Checker *c, double number) {
     return with_untyped(c, &leaf, (Untyped){.largest = finite, .smallest = finite});
 }
 
-bool untyped_is_integer_constant(Datum *datum) {
+static bool is_integer_constant(Datum *datum) {
     return datum_is_scalar(datum) && datum->untyped && datum->is_constant && datum->scalar == I64;
 }
 
@@ -90,7 +90,7 @@ static bool fold_arithmetic(Opcode opcode, Wide x, Wide y, Wide *result) {
 bool untyped_fold(Checker *c, Opcode opcode, Data operands, Datum **result) {
     bool lost = false;
     LIST_EACH (operand, operands) {
-        if (!untyped_is_integer_constant(operand)) return false;
+        if (!is_integer_constant(operand)) return false;
         lost |= operand->untyped->lost_remainder;
     }
     Wide x = integer_of(operands.items[0]), y = integer_of(operands.items[operands.count - 1]), number;

@@ -5,8 +5,7 @@
 Datum *untyped_integer(Checker *c, Wide number, bool lost_remainder); // fails outside -2^63 to 2^64 - 1
 Datum *untyped_float(Checker *c, double number);
 
-bool untyped_is_integer_constant(Datum *datum);
-// An op on one or two such constants, exactly. Returns false if the op is not one that is done so.
+// An op on one or two untyped integer constants, exactly. Returns false if the op is not one that is done so.
 bool untyped_fold(Checker *c, Opcode opcode, Data operands, Datum **result);
 
 // Gives the untyped parts of `datum` the element types of those parts of `type`, and i64 or f32 where `type` is NULL

@@ -51,6 +51,12 @@ bool value_equals(const Value *value, int64_t number) {
     return value_as_integer(value, &actual) && actual == number;
 }
 
+int region_number(const Region *region) {
+    int number = 0;
+    while (region->owner->regions[number] != region) number++;
+    return number;
+}
+
 bool region_encloses(const Region *outer, const Region *inner) {
     while (inner->depth > outer->depth) inner = region_parent(inner);
     return inner == outer;
@@ -93,6 +99,10 @@ static bool has_trait(const Op *op, void *trait) { return op_has(op, *(Trait *)t
 bool op_contains(const Op *op, Opcode opcode) { return op_any(op, has_opcode, &opcode); }
 
 bool op_contains_trait(const Op *op, Trait trait) { return op_any(op, has_trait, &trait); }
+
+bool region_contains(const Region *region, Opcode opcode) { return region_any(region, has_opcode, &opcode); }
+
+bool region_contains_trait(const Region *region, Trait trait) { return region_any(region, has_trait, &trait); }
 
 typedef struct {
     Arena *arena;

@@ -153,6 +153,7 @@ bool value_equals(const Value *value, int64_t number);
 bool value_as_integer(const Value *value, int64_t *number);
 
 static inline Region *region_parent(const Region *region) { return region->owner ? region->owner->parent : NULL; }
+int region_number(const Region *region);                        // among its owner's
 bool region_encloses(const Region *outer, const Region *inner); // or is it
 bool op_encloses(const Op *op, const Region *region);
 
@@ -167,6 +168,8 @@ bool region_any(const Region *region, bool (*visit)(const Op *op, void *context)
 // Whether `op` is or holds an op with this opcode; with this trait.
 bool op_contains(const Op *op, Opcode opcode);
 bool op_contains_trait(const Op *op, Trait trait);
+bool region_contains(const Region *region, Opcode opcode);
+bool region_contains_trait(const Region *region, Trait trait);
 
 // The values from outside that the regions of `op` use, in order of first use and without constants.
 Values op_captures(Arena *arena, const Op *op);

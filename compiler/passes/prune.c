@@ -94,12 +94,6 @@ static void need_op(Pruner *pruner, const Op *op) {
     for (int i = 0; i < op->region_count; i++) need_effects(pruner, op->regions[i]);
 }
 
-static int region_number(const Region *region) {
-    int number = 0;
-    while (region->owner->regions[number] != region) number++;
-    return number;
-}
-
 static void need_value(Pruner *pruner, const Value *value) {
     if (pruner->needed[value->id] || value_is_constant(value)) return;
     pruner->needed[value->id] = true;

@@ -1,3 +1,4 @@
+// Documentation as text for a terminal.
 #include "tools/document/document.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// The indentation and columns of pieces whose breaks are decided, and their text.
 #include "tools/format/pieces.h"
 
 #include "support/text.h"
