@@ -47,7 +47,9 @@ Program checker_check_file(Checker *c, const char *path) {
             if (module->source->is_library || c->gave_up) break;
             if (check_item(c, item, &entry) && module == main && is_exported(c, item->ast))
                 LIST_PUSH(c->arena, c->program.entries, entry);
+            c->earlier_work += checker_work(c);
         }
+    c->earlier_work = 0; // the math functions come later, and are not the program's to pay for
     return c->program;
 }
 

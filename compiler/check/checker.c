@@ -3,7 +3,7 @@
 #include "check/resolve.h"
 
 // Calls are inlined, so a short program can stand for a huge one. Work counts expressions, data and IR nodes.
-enum { WORK_LIMIT = 2000000, NESTING_LIMIT = 3000 };
+enum { WORK_LIMIT = 2000000, PROGRAM_WORK_LIMIT = 5000000, NESTING_LIMIT = 3000 };
 
 Frame *frame_create(Checker *c, Item *item) {
     resolve_item(c, item);
@@ -99,8 +99,10 @@ static bool give_up(Checker *c, const char *reason) {
 }
 
 bool checker_spend(Checker *c, int64_t work) {
-    if (work > WORK_LIMIT - c->work - c->b->function->id_count)
+    if (work > WORK_LIMIT - checker_work(c))
         return give_up(c, "this is too large once its calls are inlined; use a loop for what repeats");
+    if (c->earlier_work + checker_work(c) > PROGRAM_WORK_LIMIT)
+        return give_up(c, "by here, the program is too large once its calls are inlined; give entries files of their own");
     c->work += (int)work;
     return !c->failed;
 }

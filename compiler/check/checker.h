@@ -39,6 +39,7 @@ struct Checker {
     int depth; // how many `map`s, and functions given to parallel operations, are around the builder
     LIST(struct Unknown *) unknowns;
     int work, nesting;
+    int earlier_work; // on the program's other items
     bool failed;
     bool is_shown;   // the failure was written out, and not kept back as an echo
     int first_error; // how many had been reported when the function was begun
@@ -73,6 +74,7 @@ const Position *checker_remarked(Checker *c, const Position *position, Remark re
 // Brackets a recursive step. It fails once inlining has gone too deep or made too much.
 bool checker_descend(Checker *c);
 void checker_ascend(Checker *c);
+static inline int checker_work(const Checker *c) { return c->work + c->b->function->id_count; } // on this item
 // Counts work that is about to be done, and fails if it is too much.
 bool checker_spend(Checker *c, int64_t work);
 

@@ -1,5 +1,7 @@
 #include "check/resolve.h"
 
+#include "support/tree.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -51,6 +53,7 @@ typedef struct {
     Checker *checker;
     Item *item;
     Locals visible, type_variables;
+    void *newest; // a tree of the last local of each name to be declared
     Collector *collector;
     int fence, function_fence; // the latter is that of the innermost function value's body
 } Resolver;
@@ -66,9 +69,20 @@ static Note *note_on(Resolver *r, const void *node) {
     return bucket->note;
 }
 
-static Local *find_local(Locals locals, int from, const char *name) {
-    for (int i = locals.count - 1; i >= from; i--)
-        if (strcmp(locals.items[i]->name, name) == 0) return locals.items[i];
+static int compare_names(const void *x, const void *y) {
+    return strcmp(((const Local *)x)->name, ((const Local *)y)->name);
+}
+
+static Local *find_visible(const Resolver *r, const char *name) {
+    Local **node = tfind(&(Local){name}, &r->newest, compare_names), *local = node ? *node : NULL;
+    while (local && (local->place >= r->visible.count || r->visible.items[local->place] != local))
+        local = local->hidden;
+    return local;
+}
+
+static Local *find_type_variable(const Resolver *r, const char *name) {
+    LIST_EACH (local, r->type_variables)
+        if (strcmp(local->name, name) == 0) return local;
     return NULL;
 }
 
@@ -85,9 +99,12 @@ static void declare(Resolver *r, const void *node, AstName spelled, bool is_var,
     const char *name = spelled.text;
     if (strcmp(name, "_") == 0) return;
     Note *note = note_on(r, node);
-    if (find_local(r->visible, siblings, name))
-        note->fault = arena_format(r->checker->arena, "`%s` is bound twice", name);
+    Local *hidden = find_visible(r, name);
+    if (hidden && hidden->place >= siblings) note->fault = arena_format(r->checker->arena, "`%s` is bound twice", name);
     note->local = create_local(r, name, is_var);
+    note->local->place = r->visible.count;
+    note->local->hidden = hidden;
+    *(Local **)tree_insert(&r->newest, note->local, compare_names) = note->local;
     note->local->span = spelled.span;
     note->local->outer = last_visible(r);
     LIST_PUSH(r->checker->arena, r->visible, note->local);
@@ -131,7 +148,7 @@ const AstExpression *resolve_size_name(const AstExpression *size, const AstExpre
 
 static void declare_size_variable(Resolver *r, const AstExpression *size) {
     const AstExpression *offset, *name = resolve_size_name(size, &offset);
-    if (!name || find_local(r->visible, 0, name->name)) return;
+    if (!name || find_visible(r, name->name)) return;
     const Item *item = module_find(r->item->module, name->name);
     if (item && item->ast->kind == AST_ITEM_CONST) return;
     declare(r, name, (AstName){name->name, name->span}, false, 0);
@@ -144,7 +161,7 @@ static void resolve_type_name(Resolver *r, const AstType *type, bool may_introdu
     note->item = module_find(r->item->module, module ? module : name);
     if (module || (note->item && note->item->ast->kind == AST_ITEM_STRUCT)) return;
     note->item = NULL;
-    note->local = find_local(r->type_variables, 0, name);
+    note->local = find_type_variable(r, name);
     if (note->local || !may_introduce || !isupper((unsigned char)name[0]) || name[1]) return;
     declare(r, type, type->named.name, false, r->visible.count);
     LIST_PUSH(r->checker->arena, r->type_variables, note->local);
@@ -280,7 +297,7 @@ static void resolve_effect(Resolver *r, const AstExpression *node, Local *flag) 
 
 static void resolve_name(Resolver *r, const AstExpression *node) {
     Note *note = note_on(r, node);
-    note->local = find_local(r->visible, 0, node->name);
+    note->local = find_visible(r, node->name);
     if (note->local)
         note->local->reads++;
     else
@@ -405,4 +422,5 @@ void resolve_item(Checker *c, Item *item) {
     case AST_ITEM_FUNCTION: resolve_function(&r, &item->ast->function); break;
     case AST_ITEM_TEST: resolve_effect(&r, item->ast->test, NULL); break;
     }
+    tree_destroy(r.newest);
 }

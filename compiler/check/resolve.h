@@ -12,6 +12,8 @@ typedef struct Local {
     bool is_var;
     int fence; // how many `map`s and function values are around it
     int reads;
+    int place;            // among the visible ones, for as long as it is one
+    struct Local *hidden; // the visible one of the same name that it hides
 
     // For messages.
     Span span;

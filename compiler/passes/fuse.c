@@ -7,8 +7,7 @@
 #include "ir/rewrite.h"
 #include "passes/fusion_plan.h"
 #include "passes/passes.h"
-
-#include <search.h>
+#include "support/tree.h"
 
 // An element that has been computed, so that a chain of arrays that are each read twice takes linear time.
 typedef struct {
@@ -21,7 +20,7 @@ typedef struct {
 
 typedef struct {
     FusionPlan plan;
-    void *known;          // a tree of them, for `tsearch`
+    void *known;          // a tree of them
     int *copies;          // by the id of the producer: how often the region around it has been copied
     const Table **tables; // likewise
 } Fuser;
@@ -110,7 +109,7 @@ static Value *element_of(Rewriter *r, const Value *array, Values indices) {
         return build_index(r->b, rewrite_value(r, array), indices);
     Arena *arena = r->from->arena;
     Known *place = arena_copy(arena, &(Known){array, values_join(arena, indices, NO_VALUES)}, sizeof(Known));
-    Known **node = tsearch(place, &fuser->known, compare_places), *known = node ? *node : place;
+    Known *known = *(Known **)tree_insert(&fuser->known, place, compare_places);
     int copy = fuser->copies[array->op->id];
     if (!known->element || known->copy != copy || !region_encloses(known->region, r->b->region))
         *known = (Known){array, known->indices, compute_element(r, array, indices), r->b->region, copy};
@@ -156,14 +155,12 @@ static bool visit(Rewriter *r, const Op *op) {
     return true;
 }
 
-static void leave_to_arena(void *known) { (void)known; }
-
 static Function *fuse(const Function *function, FusionLevel level) {
     Fuser fuser = {fusion_plan(function, level)};
     fuser.copies = ARENA_ARRAY(function->arena, int, function->id_count);
     fuser.tables = ARENA_ARRAY(function->arena, const Table *, function->id_count);
     Function *fused = rewrite_function(function, visit, &fuser);
-    tdestroy(fuser.known, leave_to_arena);
+    tree_destroy(fuser.known);
     return fused;
 }
 

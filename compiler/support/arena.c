@@ -19,12 +19,13 @@ struct Arena {
     size_t room, chunk_bytes;
 };
 
-static void *zeroed_or_exit(size_t bytes) {
-    void *memory = calloc(1, bytes);
+void *memory_or_exit(void *memory) {
     if (memory) return memory;
     fputs("gpkc: error: out of memory\n", stderr);
     exit(1);
 }
+
+static void *zeroed_or_exit(size_t bytes) { return memory_or_exit(calloc(1, bytes)); }
 
 Arena *arena_create(void) { return zeroed_or_exit(sizeof(Arena)); }
 

@@ -10,6 +10,9 @@ void arena_destroy(Arena *arena);
 // Ends `other`, whose memory now lasts as long as `arena`.
 void arena_adopt(Arena *arena, Arena *other);
 
+// For what a library has allocated: gives it back unless it is NULL, and then says that memory ran out and exits.
+void *memory_or_exit(void *memory);
+
 // Zeroed and aligned for any type. Never NULL: when memory runs out, the compiler says so and exits.
 void *arena_allocate(Arena *arena, size_t bytes);
 void *arena_copy(Arena *arena, const void *data, size_t bytes);
