@@ -6,5 +6,5 @@ oracle/    computes what the language says that the results are
 trial      compiles and runs it in one of the `setups`, and compares
 shrink     makes a failing case small, and `report` writes it as a test
 reach      counts the rules, passes and schedules that were used
-plant      shows that all this finds the bugs in bugs/
+plant      shows that all this finds the bugs in bugs.toml
 """

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .campaign import Campaign
 from .grammar import grow
+from .plant import hunt
 from .reach import reach
 from .report import write_test
 from .setups import Programs, Splitting
@@ -45,7 +46,15 @@ def count_reach(campaign: Campaign, options: argparse.Namespace) -> bool:
     return True
 
 
-COMMANDS = {"run": run, "show": show, "reach": count_reach}
+def plant(campaign: Campaign, options: argparse.Namespace) -> bool:
+    missed = 0
+    for bug, sign in hunt(campaign, options.seeds, options.build / "planted"):
+        print(f"{bug.what}: {sign or 'not found'}", flush=True)
+        missed += not sign
+    return not missed
+
+
+COMMANDS = {"run": run, "show": show, "reach": count_reach, "plant": plant}
 
 
 def main() -> int:

@@ -116,7 +116,8 @@ class Interpreter:
             case If():
                 return self.choice(self.data(expr.condition, scope), expr.then, expr.otherwise, scope)
             case Map():
-                return self.map(expr.generators, expr.body, scope)
+                sources = [self.value(generator.source, scope) for generator in expr.generators]
+                return self.map([generator.names for generator in expr.generators], sources, expr.body, scope)
             case Block():
                 return self.block(expr, scope)
             case Outline():
@@ -153,16 +154,15 @@ class Interpreter:
             return join(scope.lanes, groups, [self.block(block, scope.within(rows)) for rows in groups])
         return self.value(block.value, scope)
 
-    def map(self, generators: tuple[Generator, ...], body: Expr, scope: Scope) -> Value:
-        sources = [self.value(generator.source, scope) for generator in generators]
+    def map(self, patterns: list[tuple[Name, ...]], sources: list[Value], body: Expr, scope: Scope) -> Value:
         shape = (scope.lanes, *(shape_of(source, 1)[0] for source in sources))
         self.run.spend(math.prod(shape) * len(shape))
         is_idle = 0 in shape
         rows, *places = np.indices([1] * len(shape) if is_idle else shape).reshape(len(shape), -1)
         inner = scope.iterations(rows)
-        for generator, source, place in zip(generators, sources, places, strict=True):
+        for names, source, place in zip(patterns, sources, places, strict=True):
             selection = arrays.Selection([place], NO_LANES)
-            bind(inner, generator.names, each(lambda x, at=selection: arrays.read(self.run, x, rows, at), source))
+            bind(inner, names, each(lambda x, at=selection: arrays.read(self.run, x, rows, at), source))
         self.run.idle_maps += is_idle
         items = self.value(body, inner)
         self.run.idle_maps -= is_idle
@@ -199,8 +199,8 @@ class Interpreter:
                 return folds.reduce_by(monoid, plain(keys), items, rank, uniform(plain(bins)))
             case "filter":
                 assert isinstance(keep := arguments[1], Lambda)
-                mask = self.map((Generator(keep.parameters, arguments[0]),), keep.body, scope)
-                return arrays.keep(self.value(arguments[0], scope), plain(mask))
+                xs = self.value(arguments[0], scope)
+                return arrays.keep(xs, plain(self.map([keep.parameters], [xs], keep.body, scope)))
             case "clamped" | "wrapped" | "padded":
                 array, rows = self.in_place(arguments[0], scope)
                 indices = [self.data(argument, scope) for argument in arguments[1:]]
