@@ -14,6 +14,8 @@ static Wide saturated_product(Wide x, Wide y) {
     return larger(-UNBOUNDED, smaller(product, UNBOUNDED));
 }
 
+static bool range_holds(Range outer, Range inner) { return outer.low <= inner.low && inner.high <= outer.high; }
+
 static Range range_union(Range x, Range y) { return (Range){smaller(x.low, y.low), larger(x.high, y.high)}; }
 
 static Range range_scale(Range x, Wide factor) {
@@ -122,22 +124,39 @@ Range range_anywhere(Integers *integers, const Value *value) {
     Knowledge *known = knowledge_of(integers, value->id);
     if (!known->has_range) {
         Range any = range_of_type(value_scalar(value)), range = range_by_definition(integers, value, any);
-        known->range = range.low < any.low || range.high > any.high ? any : range;
+        known->range = range_holds(any, range) ? range : any;
         known->has_range = true;
     }
     return known->range;
 }
 
+static Range range_of_terms(Integers *integers, Polynomial polynomial, const Point *point, int depth);
+
 // A fact `factor * unknown + rest >= 0` bounds the unknown by the highest value of `rest`.
 static Range narrow_by_fact(Integers *integers, Range range, int unknown, Polynomial fact, const Point *point,
                             int depth);
 
+// What is known of its operands at a point may bound a `min` or `max` that has no bound elsewhere.
+static Range narrow_by_operands(Integers *integers, Range range, const Value *value, const Point *point, int depth) {
+    const Op *op = value->op;
+    Range any = range_of_type(value_scalar(value)), of[2];
+    if (!op || (op->opcode != OP_MIN && op->opcode != OP_MAX) || (range.low > any.low && range.high < any.high))
+        return range;
+    for (int i = 0; i < 2; i++) {
+        of[i] = range_of_terms(integers, integers_polynomial(integers, op_operand(op, i)), point, depth);
+        if (!range_holds(any, of[i])) of[i] = any;
+    }
+    Range here = range_of_binary(op->opcode, of[0], of[1], any);
+    return (Range){larger(range.low, here.low), smaller(range.high, here.high)};
+}
+
 static Range range_of_unknown(Integers *integers, int unknown, const Point *point, int depth) {
-    Range range = range_anywhere(integers, integers_unknown(integers, unknown));
+    const Value *value = integers_unknown(integers, unknown);
+    Range range = range_anywhere(integers, value);
     if (!point || depth == 0) return range;
     Facts facts = facts_about(integers, unknown, *point);
     LIST_EACH (fact, facts) range = narrow_by_fact(integers, range, unknown, fact, point, depth - 1);
-    return range;
+    return narrow_by_operands(integers, range, value, point, depth - 1);
 }
 
 static Range range_of_terms(Integers *integers, Polynomial polynomial, const Point *point, int depth) {
@@ -171,8 +190,7 @@ Range range_of_polynomial(Integers *integers, Polynomial polynomial, const Point
 bool is_exact(Integers *integers, const Value *value, Point point) {
     Polynomial polynomial = integers_polynomial(integers, value);
     Range any = range_of_type(value_scalar(value)), range = range_of_polynomial(integers, polynomial, NULL);
-    if (range.low < any.low || range.high > any.high) range = range_of_polynomial(integers, polynomial, &point);
-    return range.low >= any.low && range.high <= any.high;
+    return range_holds(any, range) || range_holds(any, range_of_polynomial(integers, polynomial, &point));
 }
 
 Range integers_range(Integers *integers, const Value *value, Point point) {
