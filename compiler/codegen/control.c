@@ -56,10 +56,13 @@ static void emit_loop(Emitter *e, const Op *op) {
     registers_define(e, op->results, next);
 }
 
-// On NVIDIA this becomes `.pragma "nounroll"`. A loop's metadata starts with a reference to itself.
+// On NVIDIA this becomes `.pragma "nounroll"`. On a CPU the schedule has also chosen the loop's lanes, and LLVM's own
+// vectors would only add code. A loop's metadata starts with a reference to itself.
 static void forbid_unrolling(Emitter *e, LLVMValueRef branch) {
     LLVMContextRef context = e->unit->context;
-    LLVMMetadataRef name = LLVMMDStringInContext2(context, WITH_LENGTH("llvm.loop.unroll.disable"));
+    LLVMMetadataRef name = target_is_cpu(e->entry->target)
+                               ? LLVMMDStringInContext2(context, WITH_LENGTH("llvm.loop.disable_nonforced"))
+                               : LLVMMDStringInContext2(context, WITH_LENGTH("llvm.loop.unroll.disable"));
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0), LLVMMDNodeInContext2(context, &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(context, parts, COUNT_OF(parts));
     LLVMMetadataReplaceAllUsesWith(parts[0], loop);

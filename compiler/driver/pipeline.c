@@ -31,6 +31,7 @@ static const Pass passes[] = {
     {"multiply-add", pass_multiply_add},
     {"distribute", .run_for = pass_distribute},
     {"overlay", .run_for = pass_overlay},
+    {"shorten", .run_for = pass_shorten},
     {"own", pass_own},
     {"schedule", .run_for = pass_schedule},
     {"widen", .run_for = pass_widen},
@@ -55,7 +56,7 @@ static const Group optimizing[] = {
 
 static const Group scheduling[] = {
     {8, {"distribute", "flatten", "fuse-views", "simplify", "hoist", "flatten"}},
-    {1, {"overlay", "own", "schedule", "simplify", "multiply-add", "widen", "expand-math", "cheapen"}},
+    {1, {"overlay", "shorten", "own", "schedule", "simplify", "multiply-add", "widen", "expand-math", "cheapen"}},
 };
 
 static const Pass *find_pass(const char *name) {

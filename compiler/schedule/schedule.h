@@ -9,6 +9,9 @@ Function *pass_distribute(const Function *function, const PassOptions *options, 
 // Turns the assignments in a stencil loop into `map`s, where the loop then runs in passes.
 Function *pass_overlay(const Function *function, const PassOptions *options, const Target *target);
 
+// Does integer arithmetic in the shortest type that it fits, for a CPU.
+Function *pass_shorten(const Function *function, const PassOptions *options, const Target *target);
+
 // Makes a host program with kernels of a function that has been through `own`.
 Function *pass_schedule(const Function *function, const PassOptions *options, const Target *target);
 

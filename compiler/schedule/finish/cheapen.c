@@ -3,7 +3,6 @@
 //
 // Operands that are not negative divide as unsigned ones. Where the divisor is the same for a whole launch, the host
 // computes its reciprocal `m = (2^64 - 1) / d`. For `x < 2^63`, the high half of `x * m` is then `x / d` or one less.
-#include "analysis/integers.h"
 #include "ir/rewrite.h"
 #include "schedule/kit/arithmetic.h"
 #include "schedule/schedule.h"
@@ -55,21 +54,7 @@ static bool multiply_narrow(Rewriter *r, const Op *op) {
     return x && y;
 }
 
-// A count of a few `bool`s fits in a byte, of which a CPU's register holds the most.
-static bool count_in_bytes(Rewriter *r, const Op *op) {
-    Builder *b = r->b;
-    if (!scalar_is_integer(value_scalar(op_result(op))) || scalar_bytes(value_scalar(op_result(op))) == 1) return false;
-    Values terms = rewrite_values(r, op->operands);
-    LIST_EACH (term, terms)
-        if (!narrow_source(b, term, BOOL) && !narrow_source(b, term, U8)) return false;
-    if (integers_range(r->context, op_result(op), point_before(op)).high > UINT8_MAX) return false;
-    Value *sum = plus(b, build_convert(b, U8, terms.items[0]), build_convert(b, U8, terms.items[1]));
-    rewrite_bind(r, op_result(op), build_convert(b, value_scalar(op_result(op)), sum));
-    return true;
-}
-
 static bool visit(Rewriter *r, const Op *op) {
-    if (op->opcode == OP_ADD) return r->context && count_in_bytes(r, op);
     if (op->opcode == OP_AND) return compare_once(r, op);
     if (op->opcode == OP_CONVERT) return multiply_narrow(r, op);
     if ((op->opcode != OP_DIVIDE && op->opcode != OP_REMAINDER) || op->attribute != DIVISION_OF_NATURALS) return false;
@@ -84,6 +69,6 @@ static bool visit(Rewriter *r, const Op *op) {
 }
 
 Function *pass_cheapen(const Function *function, const PassOptions *options, const Target *target) {
-    (void)options;
-    return rewrite_function(function, visit, target_is_cpu(target) ? integers_create(function) : NULL);
+    (void)options, (void)target;
+    return rewrite_function(function, visit, NULL);
 }

@@ -122,7 +122,8 @@ static Values visit_inside(Kernel *k, void *context, Value *index, Value *inside
 static void sweep_with_margins(Kernel *k, Row row, Points *points) {
     Builder *b = k->b;
     Value *lanes = number(b, k->threads), *margin = number(b, points->sweep.margin);
-    Value *low = most(b, row.first, margin), *high = least(b, row.end, minus(b, row.size, margin));
+    Value *end = most(b, row.end, number(b, 0)); // which tells the analysis that nothing below wraps
+    Value *low = most(b, row.first, margin), *high = least(b, end, minus(b, row.size, margin));
     Value *last = minus(b, high, lanes), *has_interior = at_most(b, low, last);
     when(b, has_interior);
     Value *skipped = over(b, low, lanes);
