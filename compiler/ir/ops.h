@@ -252,6 +252,7 @@ typedef enum {
     ORDER_ATOMIC,
     ORDER_CONSTANT,  // a load of memory that nothing writes while the kernel runs
     ORDER_STREAMING, // a store that need not stay in the caches, and is seen when the kernel ends
+    ORDER_APPENDING, // a store behind which more will follow, among too many such streams for a CPU to foresee
 } Ordering;
 enum { DIVISION_OF_NATURALS = 1 }; // the attribute of a `divide` or `remainder` whose operands are not negative
 enum { LOOP_AS_WRITTEN = 1 };      // the attribute of a `for` that a schedule has shaped, and no back end should unroll

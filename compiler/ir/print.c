@@ -14,8 +14,8 @@ const char *const stage_names[] = {
     [STAGE_SOURCE] = "source", [STAGE_ARRAYS] = "arrays", [STAGE_OWNED] = "owned", [STAGE_KERNELS] = "kernels"};
 
 const char *const *attribute_names(Opcode opcode) {
-    static const char *const checks[] = {"", "bounds", NULL}, *const orderings[] = {"",         "racing",    "atomic",
-                                                                                    "constant", "streaming", NULL};
+    static const char *const checks[] = {"", "bounds", NULL};
+    static const char *const orderings[] = {"", "racing", "atomic", "constant", "streaming", "appending", NULL};
     static const char *const atomics[] = {"add", "min", "max", "and", "or", "xor", "exchange", NULL};
     static const char *const shuffles[] = {"from", "up", "down", "xor", NULL};
     if (opcode == OP_CHECK) return checks;

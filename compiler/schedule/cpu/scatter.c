@@ -3,8 +3,11 @@
 // of the bins, and picks its updates out of all.
 #include "schedule/cpu/cpu.h"
 
+#include "analysis/work.h"
+
 enum {
     BATCH = 1024,          // updates that lanes list before one thread applies them
+    LIGHT_UPDATE = 8,      // up to which listing costs more than lanes save, unless it also picks out the own ones
     SPARE = 64,            // elements past a list's end, and between tables so that no two share a cache line
     UPDATES_FOR_A_BIN = 8, // of each table, which pay for clearing and merging it
     TABLES_FOR_A_CORE = 4,
@@ -85,14 +88,15 @@ static void apply_in_batches(Kernel *k, Sink *sink, Values space, Value *first, 
 static void apply_all(Kernel *k, Sink sink, Value *first, Value *end) {
     Values space = kernel_values(k, op_space(sink.scatter));
     Sweep sweep = sweep_for(k, sink.scatter);
-    if (!lanes_go_to(k, sink.scatter))
-        thread_each_point(k, space, first, end, NO_VALUES, apply_point, &sink);
-    else if (sink.scatter->region_count == 1)
+    bool has_lanes = lanes_go_to(k, sink.scatter);
+    if (has_lanes && sink.scatter->region_count == 1)
         lanes_each_point(k, sweep, space, first, end, NO_VALUES, apply_point, &sink);
-    else if (lanes_have_bins_apart(sink.scatter))
+    else if (has_lanes && lanes_have_bins_apart(sink.scatter))
         lanes_each_point(k, (Sweep){sweep.is_long}, space, first, end, NO_VALUES, apply_point, &sink);
-    else
+    else if (has_lanes && (sink.low || region_size(sink.scatter->regions[0]) > LIGHT_UPDATE))
         apply_in_batches(k, &sink, space, first, end);
+    else
+        thread_each_point(k, space, first, end, NO_VALUES, apply_point, &sink);
 }
 
 static Kernel *open_scatter(Host *host, const Op *scatter, const char *summary, Value *blocks) {

@@ -112,7 +112,8 @@ static void launch_part_sweep(Sorter *sorter, bool moves) {
                                        : element_evaluate(k, sorter->op->regions[0], VALUES(at), NO_VALUES);
     Value *bucket = bits_down(b, minus(b, key_of(k, sorter, element, 0), sorter->low), sorter->shift);
     Value *place = count_one(b, own.pointer, build_convert(b, I64, bucket));
-    if (moves) store_all(b, sorter->sorted, place, element);
+    for (int i = 0; moves && i < element.count; i++)
+        store_as(b, ORDER_APPENDING, sorter->sorted.items[i], place, element.items[i]);
     close_for(b, NO_VALUES);
     if (!moves) thread_copy(k, kept, own, sorter->buckets);
     kernel_close(k);

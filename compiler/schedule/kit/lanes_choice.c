@@ -141,6 +141,14 @@ static bool measure(const Op *op, void *context) {
 
 static bool is_parallel_inside(const Op *op, void *root) { return op != root && op_has(op, TRAIT_PARALLEL); }
 
+// Its length varies, and so is often short.
+static bool is_ragged_inside(const Op *op, void *root) {
+    if (!is_parallel_inside(op, root)) return false;
+    LIST_EACH (size, op_space(op))
+        if (op_encloses(root, size->region)) return true;
+    return false;
+}
+
 int lanes_width(const Host *host, const Op *op) {
     const Processor *processor = host->target->host;
     bool takes_them = lanes_suit(host, op);
@@ -154,6 +162,7 @@ int lanes_width(const Host *host, const Op *op) {
         !op_contains_trait(op, TRAIT_MATH))
         registers = 4;
     if (4 * shape.carried > processor->vector_registers) registers = 1;
+    if (!takes_them && op_any(op, is_ragged_inside, (void *)op)) registers = 1;
     int lanes = registers * processor->vector_bytes / shape.widest;
     return lanes < 4 ? 4 : lanes > MOST_LANES ? MOST_LANES : lanes;
 }
