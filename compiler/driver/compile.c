@@ -2,6 +2,7 @@
 
 #include "codegen/codegen.h"
 #include "codegen/library.h"
+#include "driver/dependencies.h"
 #include "driver/describe.h"
 #include "driver/header.h"
 #include "driver/ir_input.h"
@@ -184,12 +185,12 @@ static Status print_result(const Compilation *c, FILE *stream) {
 // ---- Outputs ----
 
 static Status print_dependencies(const Compilation *c, FILE *stream) {
-    describe_dependencies(stream, &c->program);
+    dependencies_print(stream, &c->program);
     return STATUS_SUCCESS;
 }
 
 static Status print_depfile(const Compilation *c, FILE *stream) {
-    describe_as_rule(stream, c->options->output, &c->program);
+    dependencies_print_rule(stream, c->options->output, &c->program);
     return STATUS_SUCCESS;
 }
 

@@ -1,10 +1,6 @@
 #include "driver/describe.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 static ValueDescriptor *describe_ports(Arena *arena, Ports ports) {
     ValueDescriptor *values = ARENA_ARRAY(arena, ValueDescriptor, ports.count);
@@ -46,33 +42,4 @@ EntryDescriptor describe_part(Arena *arena, const Part *part) {
     LIST_EACH (type, part->parameters) LIST_PUSH(arena, entry.parameters, port_of(type));
     LIST_EACH (result, part->function->body->yields) LIST_PUSH(arena, entry.results, port_of(result->type));
     return describe_entry(arena, &entry);
-}
-
-void describe_dependencies(FILE *stream, const Program *program) {
-    LIST_EACH (dependency, program->dependencies) {
-        if (dependency.text)
-            fprintf(stream, "%016" PRIx64, (uint64_t)XXH3_64bits(dependency.text, dependency.length));
-        else
-            fputs("----------------", stream);
-        fwrite(dependency.path, 1, strlen(dependency.path) + 1, stream);
-    }
-}
-
-static void print_for_make(FILE *stream, const char *path) {
-    for (const char *at = path; *at; at++) {
-        if (strchr(" \t#$", *at)) fputc(*at == '$' ? '$' : '\\', stream);
-        fputc(*at, stream);
-    }
-}
-
-void describe_as_rule(FILE *stream, const char *target, const Program *program) {
-    print_for_make(stream, target);
-    fputc(':', stream);
-    LIST_EACH (dependency, program->dependencies) {
-        if (!dependency.text) continue;
-        char resolved[PATH_MAX]; // the rule's reader may run in another folder
-        fputc(' ', stream);
-        print_for_make(stream, realpath(dependency.path, resolved) ? resolved : dependency.path);
-    }
-    fputc('\n', stream);
 }
