@@ -1,64 +1,43 @@
 """The math functions under test: their true values, their bounds, and how to run them."""
 
-import math
 import subprocess
 import tempfile
 from pathlib import Path
 
-import mpmath
+import gmpy2
 import numpy as np
 
 TYPES = {"f32": np.float32, "f64": np.float64}
 WIDE = np.longdouble
 
 np.seterr(all="ignore")
-mpmath.mp.prec = 80
+gmpy2.get_context().precision = 80
 
 
-def through_mpmath(rough, precise, limit):
-    """For what NumPy lacks. Python's rougher function gives the special values, and those from `limit` on."""
-
-    def one(x):
-        try:
-            value = rough(x)
-        except (ValueError, OverflowError):  # lgamma's poles, and its overflow
-            return WIDE("inf")
-        return WIDE(mpmath.nstr(precise(x), 22) if 0 < abs(x) < limit else value)
-
-    return lambda xs: np.array([one(x) for x in xs.tolist()], WIDE)
+def from_mpfr(values):
+    """As an exponent and two doubles each, which keep all that a long double holds."""
+    parts = [gmpy2.frexp(value) if gmpy2.is_regular(value) else (0, value) for value in values]
+    high = np.array([float(fraction) for _, fraction in parts], WIDE)
+    low = np.array([float(fraction - float(fraction)) for _, fraction in parts], WIDE)
+    exponents = np.array([exponent for exponent, _ in parts], np.int32)
+    return np.ldexp(np.where(abs(low) > 0, high + low, high), exponents)
 
 
-def widened(function):
-    return lambda *arguments: function(*(argument.astype(WIDE) for argument in arguments))
+def by_mpfr(function):
+    return lambda *columns: from_mpfr(map(function, *(map(gmpy2.mpfr, column.tolist()) for column in columns)))
 
+
+NAMED_ALIKE = "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh hypot".split()
 
 # Each function's true value, and its bound in ulp.
 FUNCTIONS = {
-    "rsqrt": (widened(lambda x: 1 / np.sqrt(x)), 4),
-    "cbrt": (widened(np.cbrt), 4),
-    "exp": (widened(np.exp), 4),
-    "exp2": (widened(np.exp2), 4),
-    "expm1": (widened(np.expm1), 4),
-    "log": (widened(np.log), 4),
-    "log2": (widened(np.log2), 4),
-    "log10": (widened(np.log10), 4),
-    "log1p": (widened(np.log1p), 4),
-    "sin": (widened(np.sin), 4),
-    "cos": (widened(np.cos), 4),
-    "tan": (widened(np.tan), 4),
-    "asin": (widened(np.arcsin), 4),
-    "acos": (widened(np.arccos), 4),
-    "atan": (widened(np.arctan), 4),
-    "atan2": (widened(np.arctan2), 4),
-    "sinh": (widened(np.sinh), 4),
-    "cosh": (widened(np.cosh), 4),
-    "tanh": (widened(np.tanh), 4),
-    "hypot": (widened(np.hypot), 4),
-    "pow": (widened(np.power), 16),
-    "pow_integer": (widened(np.power), 16),
-    "erf": (through_mpmath(math.erf, mpmath.erf, 30), 16),
-    "erfc": (through_mpmath(math.erfc, mpmath.erfc, 30), 16),
-    "lgamma": (through_mpmath(math.lgamma, lambda x: mpmath.loggamma(x).real, math.inf), 16),
+    "rsqrt": (by_mpfr(lambda x: 1 / gmpy2.sqrt(x)), 4),
+    **{name: (by_mpfr(getattr(gmpy2, name)), 4) for name in NAMED_ALIKE},
+    "pow": (by_mpfr(pow), 16),
+    "pow_integer": (by_mpfr(pow), 16),
+    "erf": (by_mpfr(gmpy2.erf), 16),
+    "erfc": (by_mpfr(gmpy2.erfc), 16),
+    "lgamma": (by_mpfr(lambda x: gmpy2.lgamma(x)[0]), 16),
     "remainder": (lambda x, y: np.remainder(x, y).astype(WIDE), 0),
 }
 OPERATORS = {"pow_integer": "**", "remainder": "%"}
