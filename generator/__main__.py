@@ -48,9 +48,10 @@ def count_reach(campaign: Campaign, options: argparse.Namespace) -> bool:
 
 def plant(campaign: Campaign, options: argparse.Namespace) -> bool:
     missed = 0
-    for bug, sign in hunt(campaign, options.seeds, options.build / "planted"):
-        print(f"{bug.what}: {sign or 'not found'}", flush=True)
-        missed += not sign
+    for bug, fault in hunt(campaign, options.seeds, options.build / "planted"):
+        sign = f"{fault.kind} in {fault.case.program.name} on {fault.setup.device}" if fault else "not found"
+        print(f"{bug.what}: {sign}", flush=True)
+        missed += not fault
     return not missed
 
 

@@ -20,14 +20,19 @@ class Campaign:
     splitting: Splitting
     tally: Counter[str] = field(default_factory=Counter)
 
-    def batches(self, seeds: range) -> Iterator[tuple[list[Case], list[Setup]]]:
+    def groups(self, seeds: range) -> Iterator[tuple[range, list[Setup]]]:
         """A seed has the same setups in whatever range it is tried."""
         for number in range(seeds.start // BATCH, (seeds.stop - 1) // BATCH + 1):
+            group = range(max(number * BATCH, seeds.start), min((number + 1) * BATCH, seeds.stop))
+            yield group, draw_setups(self.bench.programs, self.devices, self.splitting, number, self.setups)
+
+    def batches(self, seeds: range) -> Iterator[tuple[list[Case], list[Setup]]]:
+        for group, setups in self.groups(seeds):
             cases = []
-            for seed in range(max(number * BATCH, seeds.start), min((number + 1) * BATCH, seeds.stop)):
+            for seed in group:
                 cases += (own := cases_for(grow(seed)[0], seed))
                 self.tally["programs" if own else "programs left out, whose results are never determined"] += 1
-            yield cases, draw_setups(self.bench.programs, self.devices, self.splitting, number, self.setups)
+            yield cases, setups
 
     def faults(self, seeds: range) -> Iterator[Fault]:
         """At most one for each program."""

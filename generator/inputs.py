@@ -48,7 +48,7 @@ class Case:
 
 def floats(random: np.random.Generator, scalar: Scalar, shape: tuple[int, ...], is_wild: bool) -> Data:
     if not is_wild:
-        return random.integers(-6, 7, shape) / random.choice((1, 1, 4))
+        return np.asarray(random.integers(-6, 7, shape) / random.choice((1, 1, 4)))
     values = random.standard_normal(shape) * random.choice((1, 1, 100))
     special = random.choice((np.nan, np.inf, -np.inf, -0.0, 0.0, 2.0**-20, 2.0**-140, 6e4, 1e30), shape)
     with np.errstate(over="ignore"):

@@ -6,9 +6,13 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from .campaign import Campaign
+from .grammar import grow
+from .setups import Setup
+from .trial import Bench, Fault
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -47,11 +51,26 @@ def planted(folder: Path, bug: Bug) -> Iterator[Path]:
         subprocess.run(["cmake", "--build", folder / "build", "-t", "gpkc", "--", "--quiet"], check=True)
 
 
-def hunt(campaign: Campaign, seeds: range, folder: Path) -> Iterator[tuple[Bug, str | None]]:
+@cache
+def kernels(bench: Bench, seeds: range, setup: Setup) -> int:
+    """A hash of them."""
+    status, _, _ = bench.compile([grow(seed)[0] for seed in seeds], setup, "--emit", "kernels")
+    return status or hash(bench.module.read_bytes())
+
+
+def first_fault(sound: Campaign, gpkc: Path, seeds: range) -> Fault | None:
+    """It saves time by running only the programs whose kernels the bug changes."""
+    faulty = replace(sound, bench=replace(sound.bench, programs=replace(sound.bench.programs, gpkc=gpkc)))
+    for group, setups in sound.groups(seeds):
+        differs = any(kernels(sound.bench, group, x) != kernels.__wrapped__(faulty.bench, group, x) for x in setups)
+        if differs and (fault := next(faulty.faults(group), None)):
+            return fault
+    return None
+
+
+def hunt(campaign: Campaign, seeds: range, folder: Path) -> Iterator[tuple[Bug, Fault | None]]:
     """Each bug, and how it showed first."""
     copy_project(folder)
     for bug in known_bugs():
         with planted(folder, bug) as gpkc:
-            bench = replace(campaign.bench, programs=replace(campaign.bench.programs, gpkc=gpkc))
-            fault = next(Campaign(bench, campaign.devices, campaign.setups).faults(seeds), None)
-        yield bug, fault and f"{fault.case.program.name} on {fault.setup.device}, {fault.kind}"
+            yield bug, first_fault(campaign, gpkc, seeds)

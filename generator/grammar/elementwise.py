@@ -106,7 +106,8 @@ def truth(c: Context, type: Type) -> Expr | None:
 @rule(3, "test")
 def comparison(c: Context, type: Type) -> Expr:
     scalar = c.scalar("iuf") if c.chance(0.95) else BOOL
-    return operate(c, c.choose(COMPARISONS[: 2 if scalar == BOOL else None]), like(type, scalar), result=type)
+    test = operate(c, c.choose(COMPARISONS[: 2 if scalar == BOOL else None]), like(type, scalar), result=type)
+    return call("!", test) if c.chance(0.25) else test
 
 
 @rule(1, "test")

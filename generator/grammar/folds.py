@@ -8,6 +8,7 @@ from ..tree import (
     Call,
     Expr,
     Generator,
+    If,
     Index,
     Lambda,
     Let,
@@ -29,7 +30,7 @@ from ..tree import (
 )
 from .arrays import keys
 from .context import Context, rule
-from .elementwise import is_of
+from .elementwise import is_of, mixed
 from .monoids import Monoid, monoid
 
 
@@ -158,6 +159,18 @@ def segment(c: Context) -> tuple[tuple[Statement, ...], Name, Name] | None:
     return (measure, Let((part,), Index(part.type, xs, (Slice(low, high),)))), part, size
 
 
+def changed(c: Context, xs: Name) -> Expr:
+    """An array of the same size, each of whose elements reads one of these."""
+    match c.word("same reversed mixed mixed either"):
+        case "reversed":
+            return Call(xs.type, "reverse", (xs,))
+        case "mixed":
+            return mixed(c, xs, c.expr(c.choose((xs.type, scalar_of(xs.type))), 0.1))
+        case "either":
+            return If(xs.type, c.condition(0.1), changed(c, xs), c.choose((changed(c, xs), c.expr(xs.type, 0.1))))
+    return xs
+
+
 @rule(2)
 def ragged(c: Context, type: Type) -> Expr | None:
     """A reduction whose length varies from one iteration to the next."""
@@ -170,4 +183,8 @@ def ragged(c: Context, type: Type) -> Expr | None:
         size = c.name(I64, "k")
         length = c.choose((c.choose(c.indices)[0], call("%", c.expr(I64, 0.2), c.choose((3, 9, 80)))))
         statements, inner = (Let((size,), length, is_size=True),), c.sized(size)
-    return Block(type, statements, total(inner, inner.array(element_of(type), (size,), 0.5)))
+    last = inner.array(element_of(type), (size,), 0.5)
+    while isinstance(type, Scalar) and c.chance(0.45):  # a chain of branches between arrays that cannot be stored
+        statements += (Let((link := c.name(last.type),), last),)
+        last = If(last.type, inner.condition(0.1), changed(inner, link), changed(inner, link))
+    return Block(type, statements, total(inner, last))
