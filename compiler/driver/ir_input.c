@@ -1,22 +1,8 @@
 #include "driver/ir_input.h"
 
 #include "driver/options.h"
-#include <errno.h>
-#include <string.h>
 
-enum { MAX_FILE_BYTES = 64 << 20, MAX_SLOTS = 1 << 16 };
-
-static const Source *read_source(Arena *arena, const char *path) {
-    FILE *file = fopen(path, "rb");
-    LIST(char) text = {0};
-    for (int byte; file && text.count <= MAX_FILE_BYTES && (byte = getc(file)) != EOF;)
-        LIST_PUSH(arena, text, (char)byte);
-    int error = !file || ferror(file) ? errno : text.count > MAX_FILE_BYTES ? EFBIG : 0;
-    if (file) fclose(file);
-    if (!error) return source_create(arena, path, arena_text(arena, text.items, text.count), text.count, false);
-    usage_error("cannot read %s: %s", path, strerror(error));
-    return NULL;
-}
+enum { MAX_SLOTS = 1 << 16 };
 
 static Port port_for(Arena *arena, const char *name, Scalar scalar, int rank) {
     const char *sizes = "";
@@ -76,8 +62,12 @@ static bool derive_results(Arena *arena, Entry *entry) {
 }
 
 Program ir_input_read(Arena *arena, const char *path, bool needs_signature) {
-    const Source *source = read_source(arena, path);
-    if (!source) return (Program){CHECK_UNUSABLE};
+    const char *fault;
+    const Source *source = source_read(arena, path, &fault);
+    if (!source) {
+        usage_error("cannot read %s: %s", path, fault);
+        return (Program){CHECK_UNUSABLE};
+    }
     Entry entry = {.function = function_read(arena, source)};
     if (!entry.function || (needs_signature && !(derive_parameters(arena, &entry) && derive_results(arena, &entry))))
         return (Program){CHECK_REFUSED};
