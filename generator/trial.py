@@ -65,7 +65,7 @@ def difference(case: Case, results: list[Data], errors: str) -> tuple[str, str] 
             place = tuple(wrong[0].tolist())
             right = f"{wanted[place].real} ± {wanted[place].imag:.2g}" if wanted.dtype.kind == "c" else wanted[place]
             return "wrong result", f"result {number} has {got[place]} for {right} at {place}; {len(wrong)} are wrong"
-    if not expectation.may_fail and errors.splitlines() != expectation.printed:
+    if not expectation.may_fail and expectation.printed is not None and errors.splitlines() != expectation.printed:
         return "wrong output", f"{errors.splitlines()[:5]} for {expectation.printed[:5]}"
     return None
 

@@ -323,7 +323,9 @@ class Interpreter:
                 self.run.must_fail |= not scope.in_map
             case Print():
                 values = [self.data(value, scope) for value in statement.values]
-                if not scope.in_map:
+                if scope.in_map:
+                    self.run.printed = None
+                elif self.run.printed is not None:
                     self.run.printed.append(" ".join(["printed", *(str(value[0]) for value in values)]))
         return NO_LANES
 
@@ -331,7 +333,7 @@ class Interpreter:
 @dataclass
 class Expectation:
     results: list[Data]  # floats are balls
-    printed: list[str]
+    printed: list[str] | None
     zero_signs_are_known: bool
     may_fail: bool
     must_fail: bool

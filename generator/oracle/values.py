@@ -42,7 +42,7 @@ class Run:
     must_fail: bool = False
     zero_signs_are_known: bool = True
     idle_maps: int = 0  # the empty ones around, whose bodies are evaluated only for their shapes
-    printed: list[str] = field(default_factory=list)
+    printed: list[str] | None = field(default_factory=list)  # None once a `map` prints, which it may drop or repeat
 
     def spend(self, elements: int) -> None:
         self.work_left -= STEP_COST + elements
