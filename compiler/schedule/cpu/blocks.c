@@ -57,13 +57,14 @@ Values temporaries_like(Host *host, Values values, Value *count, const char *not
     return buffers;
 }
 
+Value *is_past_the_caches(Builder *b, Scalar scalar, Values shape) {
+    return at_most(b, number(b, STREAMED_BYTES / scalar_bytes(scalar)), product_of(b, shape));
+}
+
 Place *streamed_results(Kernel *k, const Op *map) {
-    Builder *b = k->b;
     Place *places = places_of_results(k, map);
-    LIST_EACH (result, map->results) {
-        Value *count = product_of(b, kernel_values(k, value_shape(result)));
+    LIST_EACH (result, map->results)
         places[result->place].streams =
-            at_most(b, number(b, STREAMED_BYTES / scalar_bytes(value_scalar(result))), count);
-    }
+            is_past_the_caches(k->b, value_scalar(result), kernel_values(k, value_shape(result)));
     return places;
 }

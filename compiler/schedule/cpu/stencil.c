@@ -151,7 +151,8 @@ static Values copy_out(Kernel *k, void *context, Values indices, Values carried)
     for (int i = 0; i < patch->buffers.count; i++) {
         const Value *field = patch->tiling->stencil->fields.items[i];
         Place to = place_within(k, place_of_buffer(k->b, patch->buffers.items[i]), patch->space, indices);
-        store(k->b, to.pointer, to.offset, load(k->b, room_of(patch, field), offset_in_room(patch, field, indices)));
+        to.streams = is_past_the_caches(k->b, value_scalar(field), patch->space);
+        thread_write_scalar(k, to, load(k->b, room_of(patch, field), offset_in_room(patch, field, indices)));
     }
     return carried;
 }

@@ -103,6 +103,7 @@ void thread_scan_line(Kernel *k, const Op *scan, Values indices, const Place *re
 // Runs the last region of a `scan` at one point, and writes its items.
 void thread_write_prefix(Kernel *k, const Op *scan, Values indices, Values prefix, const Place *results);
 void thread_copy(Kernel *k, Place to, Place from, Value *count);
+void thread_write_scalar(Kernel *k, Place to, Value *value);
 void thread_sort(Kernel *k, const Op *sort, const Place *results);
 
 // Visits the points from `first` to `end`, in row-major order, with a plain loop along the last axis.

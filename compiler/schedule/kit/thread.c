@@ -110,7 +110,7 @@ static void lower_update(Kernel *k, const Op *op) {
     SPARSE_AT(k->places, op_result(op)->id) = SPARSE_AT(k->places, array->id);
 }
 
-static void write_scalar(Kernel *k, Place to, Value *value) {
+void thread_write_scalar(Kernel *k, Place to, Value *value) {
     bool may_stream = to.streams && !k->has_free_lanes && k->threads > 1;
     if (may_stream) {
         when(k->b, to.streams);
@@ -124,7 +124,7 @@ static void write_scalar(Kernel *k, Place to, Value *value) {
 void thread_write_item(Kernel *k, Place to, const Value *item) {
     const Op *pack = value_op(item, OP_PACK);
     if (!value_is_array(item)) {
-        write_scalar(k, to, rewrite_value(&k->r, item));
+        thread_write_scalar(k, to, rewrite_value(&k->r, item));
     } else if (pack && !SPARSE_AT(k->places, item->id)) {
         for (int i = 0; i < pack->operands.count; i++)
             thread_write_item(k, place_within(k, to, shape_of(k, item), VALUES(number(k->b, i))), op_operand(pack, i));
@@ -203,7 +203,8 @@ static void lower_map(Kernel *k, const Op *op) {
 void thread_write_prefix(Kernel *k, const Op *scan, Values indices, Values prefix, const Place *results) {
     Values items = element_evaluate(k, scan->regions[2], values_join(k->arena, indices, prefix), NO_VALUES);
     for (int i = 0; i < items.count; i++)
-        write_scalar(k, place_within(k, results[i], rewrite_values(&k->r, op_space(scan)), indices), items.items[i]);
+        thread_write_scalar(k, place_within(k, results[i], rewrite_values(&k->r, op_space(scan)), indices),
+                            items.items[i]);
 }
 
 static Values write_prefix(Kernel *k, void *context, Values indices, Values prefix) {
