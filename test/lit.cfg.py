@@ -13,8 +13,8 @@ count, split-file and llvm-objdump. GPK_DEVICE is `cpu` unless a test sets it.
     %hip-include   the folder of hip/hip_runtime_api.h
     %root, %build  the source tree and the build tree
 
-The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu, sanitize and the
-kind of machine, such as x86_64.
+The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu, sanitize, large (from
+`-D large`) and the kind of machine, such as x86_64.
 """
 
 import atexit
@@ -58,6 +58,7 @@ features = {
     "cuda-header": Path(config.cuda_include, "cuda.h").exists(),
     "hip-header": Path(config.hip_include, "hip/hip_runtime_api.h").exists(),
     "gpu": cards,
+    "large": "large" in lit_config.params,
     "sanitize": config.sanitize,
 }
 config.available_features.add(platform.machine())
