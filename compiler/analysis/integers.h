@@ -18,6 +18,9 @@ typedef struct {
     Wide low, high; // both included
 } Range;
 
+Range range_of_type(Scalar scalar);
+Range range_union(Range x, Range y); // the least that holds both
+
 // Where a question is asked. The facts there are the bounds of the indices around it, the conditions of the branches
 // that lead to it, and the checks before it.
 typedef struct {

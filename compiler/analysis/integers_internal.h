@@ -28,7 +28,6 @@ struct Integers {
 
 Knowledge *knowledge_of(Integers *integers, int id);
 
-Range range_of_type(Scalar scalar);
 // What holds wherever the value is defined.
 Range range_anywhere(Integers *integers, const Value *value);
 // Of a polynomial as a true integer, by the facts at `point` if that is not NULL.

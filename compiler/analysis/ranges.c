@@ -16,7 +16,7 @@ static Wide saturated_product(Wide x, Wide y) {
 
 static bool range_holds(Range outer, Range inner) { return outer.low <= inner.low && inner.high <= outer.high; }
 
-static Range range_union(Range x, Range y) { return (Range){smaller(x.low, y.low), larger(x.high, y.high)}; }
+Range range_union(Range x, Range y) { return (Range){smaller(x.low, y.low), larger(x.high, y.high)}; }
 
 static Range range_scale(Range x, Wide factor) {
     Wide first = saturated_product(x.low, factor), second = saturated_product(x.high, factor);

@@ -12,14 +12,6 @@ typedef struct {
     bool has_byte_ops, fits;
 } Survey;
 
-static Range range_of_type(const Value *value) {
-    return (Range){scalar_lowest(value_scalar(value)), scalar_highest(value_scalar(value))};
-}
-
-static Range hull(Range x, Range y) {
-    return (Range){x.low < y.low ? x.low : y.low, x.high > y.high ? x.high : y.high};
-}
-
 // Both sides of a branch will run, so no range may rest on its condition.
 static Range range_of(Survey *survey, const Value *value) {
     if (scalar_is_float(value_scalar(value))) {
@@ -38,28 +30,28 @@ static Range range_of_result(Survey *survey, const Op *op) {
     if (opcode == OP_INDEX) return SPARSE_AT(survey->ranges, op_operand(op, 0)->id);
     Range x = range_of(survey, op_operand(op, 0));
     Range y = op->operands.count > 1 ? range_of(survey, op_operand(op, 1)) : x;
-    if (opcode == OP_SELECT) return hull(y, range_of(survey, op_operand(op, 2)));
+    if (opcode == OP_SELECT) return range_union(y, range_of(survey, op_operand(op, 2)));
     if (opcode == OP_CONVERT) return x;
     if (op_has(op, TRAIT_COMPARES) || (opcode == OP_NOT && value_scalar(op_result(op)) == BOOL)) return (Range){0, 1};
     if (opcode == OP_ADD) return (Range){x.low + y.low, x.high + y.high};
-    if (opcode == OP_MIN) return (Range){hull(x, y).low, x.high < y.high ? x.high : y.high};
-    if (opcode == OP_MAX) return hull(x, y);
+    if (opcode == OP_MIN) return (Range){range_union(x, y).low, x.high < y.high ? x.high : y.high};
+    if (opcode == OP_MAX) return range_union(x, y);
 
-    Range any = range_of_type(op_result(op));
-    bool is_small = hull(x, y).low >= 0 && hull(x, y).high <= UINT32_MAX;
+    Range any = range_of_type(value_scalar(op_result(op)));
+    bool is_small = range_union(x, y).low >= 0 && range_union(x, y).high <= UINT32_MAX;
     if (opcode == OP_SUBTRACT) return (Range){x.low - y.high, x.high - y.low};
     if (opcode == OP_MULTIPLY && value_is_constant(op_operand(op, 1)))
         return is_small ? (Range){x.low * y.low, x.high * y.high} : any;
     if (opcode == OP_AND) return is_small ? (Range){0, x.high < y.high ? x.high : y.high} : any;
     survey->has_byte_ops &= opcode == OP_OR || opcode == OP_XOR;
     Wide ones = 0;
-    while (ones < hull(x, y).high) ones = 2 * ones + 1;
+    while (ones < range_union(x, y).high) ones = 2 * ones + 1;
     return is_small ? (Range){0, ones} : any;
 }
 
 static void set_range(Survey *survey, const Value *value, Range range) {
     if (!scalar_is_float(value_scalar(value))) {
-        Range any = range_of_type(value);
+        Range any = range_of_type(value_scalar(value));
         SPARSE_AT(survey->ranges, value->id) = range.low < any.low || range.high > any.high ? any : range;
     }
     range_of(survey, value);
@@ -71,8 +63,8 @@ static void survey_region(Survey *survey, const Region *region) {
         LIST_EACH (result, op->results) {
             if (op->opcode == OP_IF)
                 set_range(survey, result,
-                          hull(range_of(survey, op->regions[0]->yields.items[result->place]),
-                               range_of(survey, op->regions[1]->yields.items[result->place])));
+                          range_union(range_of(survey, op->regions[0]->yields.items[result->place]),
+                                      range_of(survey, op->regions[1]->yields.items[result->place])));
             else if (SPARSE_AT(survey->stencil->is_data, result->id))
                 set_range(survey, result, range_of_result(survey, op));
         }
@@ -108,7 +100,7 @@ ByteRanges stencil_byte_ranges(const Stencil *stencil) {
     if (stencil->reads_others) return BYTES_NEVER;
     LIST_EACH (input, inputs) {
         if (scalar_bytes(value_scalar(input)) > 1) return BYTES_NEVER;
-        SPARSE_AT(survey.ranges, input->id) = range_of_type(input);
+        SPARSE_AT(survey.ranges, input->id) = range_of_type(value_scalar(input));
     }
     return survey_turn(&survey, arena) ? BYTES_ALWAYS : survey_turn(&survey, arena) ? BYTES_AFTER_A_TURN : BYTES_NEVER;
 }

@@ -6,6 +6,7 @@
 #include "check/primitive.h"
 #include "check/type.h"
 #include "check/variable.h"
+#include "support/text.h"
 
 // Only function values that are passed to themselves come near this.
 enum { CALL_DEPTH_LIMIT = 200 };
@@ -50,7 +51,7 @@ static bool require_count(Checker *c, const char *name, int count, int least, in
 static const char *describe_arguments(Checker *c, Data arguments) {
     const char *text = "";
     for (int i = 0; i < arguments.count && i < 20; i++)
-        text = arena_format(c->arena, "%s%s%s", text, i ? ", " : "", datum_describe(c, arguments.items[i]));
+        text = text_listed(c->arena, text, datum_describe(c, arguments.items[i]));
     return arena_format(c->arena, "(%s%s)", text, arguments.count > 20 ? ", ..." : "");
 }
 

@@ -1,6 +1,7 @@
 #include "check/datum.h"
 
 #include "check/untyped.h"
+#include "support/text.h"
 
 // `let b = (a, a); let c = (b, b); …` doubles with each line, and every walk over a datum would too.
 enum { WEIGHT_LIMIT = 1024 };
@@ -137,8 +138,7 @@ static const char *describe(Checker *c, Datum *datum, int leading);
 
 static const char *describe_fields(Checker *c, Datum *tuple) {
     const char *text = "";
-    LIST_EACH (field, tuple->fields)
-        text = arena_format(c->arena, "%s%s%s", text, *text ? ", " : "", describe(c, field, datum_rank(tuple)));
+    LIST_EACH (field, tuple->fields) text = text_listed(c->arena, text, describe(c, field, datum_rank(tuple)));
     return arena_format(c->arena, "%s(%s)", tuple->record ? tuple->record->ast->name.text : "", text);
 }
 
@@ -157,7 +157,7 @@ static const char *describe_element(Checker *c, Datum *datum) {
 static const char *describe(Checker *c, Datum *datum, int leading) {
     const char *sizes = "";
     for (int axis = leading; axis < datum_rank(datum); axis++)
-        sizes = arena_format(c->arena, "%s%s%s", sizes, *sizes ? ", " : "", size_describe(c, datum->shape.items[axis]));
+        sizes = text_listed(c->arena, sizes, size_describe(c, datum->shape.items[axis]));
     const char *element = describe_element(c, datum);
     return *sizes ? arena_format(c->arena, "[%s]%s", sizes, element) : element;
 }

@@ -1,12 +1,13 @@
 #include "driver/ir_input.h"
 
 #include "driver/options.h"
+#include "support/text.h"
 
 enum { MAX_SLOTS = 1 << 16 };
 
 static Port port_for(Arena *arena, const char *name, Scalar scalar, int rank) {
     const char *sizes = "";
-    for (int axis = 0; axis < rank; axis++) sizes = arena_format(arena, "%s%s", sizes, axis ? ", _" : "_");
+    for (int axis = 0; axis < rank; axis++) sizes = text_listed(arena, sizes, "_");
     return (Port){name, scalar, rank, arena_format(arena, rank ? "[%s]%s" : "%s%s", sizes, scalar_name(scalar))};
 }
 

@@ -4,6 +4,7 @@
 #include "schedule/explain/explain.h"
 #include "schedule/schedule.h"
 #include "support/stopwatch.h"
+#include "support/text.h"
 #include <string.h>
 
 typedef struct {
@@ -69,7 +70,7 @@ bool pipeline_has_pass(const char *name) { return find_pass(name); }
 
 const char *pipeline_pass_names(Arena *arena) {
     const char *names = passes[0].name;
-    for (int i = 1; i < COUNT_OF(passes); i++) names = arena_format(arena, "%s, %s", names, passes[i].name);
+    for (int i = 1; i < COUNT_OF(passes); i++) names = text_listed(arena, names, passes[i].name);
     return names;
 }
 

@@ -20,6 +20,10 @@ void text_append(Text *text, const char *format, ...) {
     }
 }
 
+const char *text_listed(Arena *arena, const char *list, const char *item) {
+    return *list ? arena_format(arena, "%s, %s", list, item) : item;
+}
+
 int text_width(const char *text, int length) {
     int width = 0;
     for (int at = 0; at < length; at++) width += (text[at] & 0xc0) != 0x80;

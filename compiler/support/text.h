@@ -15,3 +15,6 @@ void text_append(Text *text, const char *format, ...) __attribute__((format(prin
 char *text_printable(Arena *arena, const char *text, int length);
 // How many characters the bytes hold.
 int text_width(const char *text, int length);
+
+// `list` with one more item after a comma. The empty list is "".
+const char *text_listed(Arena *arena, const char *list, const char *item);

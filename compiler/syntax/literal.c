@@ -8,26 +8,24 @@
 static const char *const integer_suffixes[] = {"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", NULL};
 static const char *const float_suffixes[] = {"f16", "bf16", "f32", "f64", NULL};
 
-static const char *text_of(Span span) { return span.source->text + span.offset; }
-
 static char *without_separators(Arena *arena, Span span) {
     char *text = arena_allocate(arena, (size_t)span.length + 1), *next = text;
     for (int at = 0; at < span.length; at++)
-        if (text_of(span)[at] != '_') *next++ = text_of(span)[at];
+        if (span_text(span)[at] != '_') *next++ = span_text(span)[at];
     return text;
 }
 
 static const char *find_suffix(const char *const *suffixes, Span span) {
     for (; *suffixes; suffixes++)
-        if ((int)strlen(*suffixes) == span.length && strncmp(*suffixes, text_of(span), (size_t)span.length) == 0)
+        if ((int)strlen(*suffixes) == span.length && strncmp(*suffixes, span_text(span), (size_t)span.length) == 0)
             return *suffixes;
     return NULL;
 }
 
 // Says why the digits stopped where they did, when what follows was meant as more of them. Otherwise NULL.
 static const char *explain_digits(Number number, int base) {
-    char next = *text_of(number.suffix);
-    bool is_lone_zero = number.digits.length == 1 && *text_of(number.digits) == '0';
+    char next = *span_text(number.suffix);
+    bool is_lone_zero = number.digits.length == 1 && *span_text(number.digits) == '0';
     if (base == 2 && next >= '2' && next <= '9') return "binary digits are 0 and 1";
     if (next == '_') return "`_` may only stand between two digits";
     if (is_lone_zero && strchr("xXbBoO", next)) return "write hexadecimal as `0xff` and binary as `0b101`";
@@ -80,7 +78,7 @@ static char unescape(char letter) {
 
 const char *literal_string(Parser *parser, Span span) {
     char *string = arena_allocate(parser->arena, (size_t)span.length), *next = string;
-    const char *end = text_of(span) + span.length - 1;
-    for (const char *at = text_of(span) + 1; at < end; at++) *next++ = *at == '\\' ? unescape(*++at) : *at;
+    const char *end = span_text(span) + span.length - 1;
+    for (const char *at = span_text(span) + 1; at < end; at++) *next++ = *at == '\\' ? unescape(*++at) : *at;
     return string;
 }
