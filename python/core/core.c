@@ -3,6 +3,7 @@
 #include "ctrl_c.h"
 #include "entry.h"
 #include "program.h"
+#include "team.h"
 
 Core core;
 
@@ -44,12 +45,12 @@ void core_free(PyObject *object) {
 }
 
 static PyObject *target_of(UNUSED PyObject *module, PyObject *name) {
-    Device *device = device_named(name);
+    Device *device = team_is_named(name) ? device_at((DLDevice){DL_CPU}) : device_named(name);
     return device ? core_text(device->info->target) : NULL;
 }
 
 static PyMethodDef functions[] = {
-    {"target_of", target_of, METH_O, "The `--target` that suits a device best."},
+    {"target_of", target_of, METH_O, "The `--target` that suits a device best, or for several the CPU."},
     {"restore_array", array_restore, METH_VARARGS, "Unpickles an Array."},
     {0},
 };

@@ -4,7 +4,8 @@
 //     view.c     any array's elements, and moving them          device.c   the open devices, and their streams
 //     borrow.c   views of buffers and of DLPack tensors         numbers.c  numbers and nested lists
 //     array.c    gpk.Array                                      lend.c     its buffer and its DLPack
-//     run.c      the part of a call without the GIL            ctrl_c.c   SIGINT during it
+//     run.c      a call on one device                           team.c     one on several, or in pieces
+//     unlocked.c giving up the GIL for either                   ctrl_c.c   SIGINT meanwhile
 //
 // A function that gives false or NULL has set an exception. All run with the GIL, unless they say otherwise.
 #pragma once

@@ -3,7 +3,7 @@
 #include <signal.h>
 
 static unsigned long main_thread; // the only one that Python interrupts
-static gpk_device *_Atomic watched;
+static const Stopper *_Atomic watched;
 static struct sigaction before;
 
 static void become_main_thread(void) { main_thread = PyThread_get_thread_ident(); }
@@ -24,16 +24,16 @@ static void interrupt(int number, siginfo_t *info, void *context) {
         before.sa_sigaction(number, info, context);
     else
         before.sa_handler(number);
-    gpk_device *device = watched;
-    if (device) gpk_device_interrupt(device);
+    const Stopper *stopper = watched;
+    if (stopper) stopper->stop(stopper->target);
 }
 
 // A call may begin within another, from code that `print` runs. The outer one keeps the watch.
-bool ctrl_c_watch(gpk_device *device) {
+bool ctrl_c_watch(const Stopper *stopper) {
     if (PyThread_get_thread_ident() != main_thread || watched) return false;
     sigaction(SIGINT, NULL, &before);
     if (before.sa_handler == SIG_DFL || before.sa_handler == SIG_IGN) return false;
-    watched = device;
+    watched = stopper;
     struct sigaction action = {.sa_sigaction = interrupt, .sa_flags = before.sa_flags | SA_SIGINFO};
     sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);

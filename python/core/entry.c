@@ -3,7 +3,7 @@
 #include "borrow.h"
 #include "numbers.h"
 #include "program.h"
-#include "run.h"
+#include "team.h"
 
 typedef struct Loaded {
     Device *device;
@@ -15,8 +15,9 @@ typedef struct {
     PyObject ob_base;
     PyObject *program; // which `entry` lies in
     const gpk_entry *entry;
-    PyObject *names;  // of the parameters, as keywords
-    PyObject *device; // for a call that names none, or None
+    PyObject *names;       // of the parameters, as keywords
+    PyObject *device;      // for a call that names none, or None
+    uint64_t memory_bytes; // or 0
     Loaded *loaded;
 } Entry;
 
@@ -28,6 +29,8 @@ typedef struct {
     PyObject *device_name;
     Device *device;
     bool gives_numpy;
+    Unlocked unlocked;
+    View *results; // in place of those in `arrays`, after a call on a team
 } Call;
 
 // ---- Arguments ----
@@ -119,16 +122,45 @@ static bool run_on_device(Call *call) {
     if (!device) return false;
     call->device = device;
     gpk_function *function = find_function(call->self, device);
-    bool has_run = function && run_function(device, function, call->entry, call->arguments, call->arrays);
+    bool has_run =
+        function && run_function(&call->unlocked, device, function, call->entry, call->arguments, call->arrays);
     device_give(device);
+    return has_run;
+}
+
+static bool run_on_team(Call *call, PyObject *devices) {
+    TeamCall on_team = {(PyObject *)call->self,   call->entry,     devices,
+                        call->self->memory_bytes, call->arguments, &call->unlocked};
+    call->results = PyMem_Calloc(call->entry->result_count, sizeof *call->results);
+    return call->results ? team_call(&on_team, call->results) : PyErr_NoMemory() != NULL;
+}
+
+// Results that did not fit on a device come back in host memory, which would surprise whoever has arrays there.
+static bool can_try_in_pieces(const Call *call) {
+    for (int i = 0; i < call->entry->parameter_count; i++)
+        if (!view_is_on_host(&call->arguments[i].view)) return false;
+    return call->unlocked.status == GPK_ERROR_MEMORY;
+}
+
+static bool run(Call *call) {
+    if (team_is_named(call->device_name)) return run_on_team(call, call->device_name);
+    if (!choose_device(call)) return false;
+    if (call->self->memory_bytes == 0) {
+        if (prepare_arguments(call) && run_on_device(call)) return true;
+        if (!can_try_in_pieces(call)) return false;
+        PyErr_Clear();
+    }
+    PyObject *name = core_text(call->device->info->name);
+    bool has_run = name && run_on_team(call, name);
+    Py_XDECREF(name);
     return has_run;
 }
 
 // ---- Results ----
 
 // A scalar lies in host memory whatever its device.
-static PyObject *convert_scalar(const Call *call, gpk_array *handle) {
-    View view = view_of_handle(NULL, handle);
+static PyObject *convert_scalar(const Call *call, View view) {
+    view.owner = NULL;
     if (!call->gives_numpy) return numbers_list(&view);
     PyObject *array = view_copy(&view) ? array_of_view(&view) : NULL, *numpy = array ? array_to_numpy(array) : NULL;
     PyObject *scalar = numpy ? PyObject_CallMethod(numpy, "__getitem__", "(())") : NULL;
@@ -140,8 +172,9 @@ static PyObject *convert_scalar(const Call *call, gpk_array *handle) {
 
 static PyObject *convert_result(Call *call, int index) {
     gpk_array **handle = &call->arrays[call->entry->parameter_count + index];
-    if (gpk_array_rank(*handle) == 0) return convert_scalar(call, *handle);
-    PyObject *array = array_of_handle(call->device, *handle);
+    View view = call->results ? call->results[index] : view_of_handle(NULL, *handle);
+    if (view.rank == 0) return convert_scalar(call, view);
+    PyObject *array = call->results ? array_of_view(&view) : array_of_handle(call->device, *handle);
     *handle = NULL;
     if (!array || !call->gives_numpy) return array;
     PyObject *numpy = array_to_numpy(array);
@@ -170,6 +203,8 @@ static void end_call(Call *call) {
     for (int i = 0; i < count; i++) view_release(&call->arguments[i].view);
     for (int i = count; i < count + call->entry->result_count; i++)
         if (call->arrays[i]) device_discard_array(call->device, call->arrays[i], NULL);
+    for (int i = 0; call->results && i < call->entry->result_count; i++) view_release(&call->results[i]);
+    PyMem_Free(call->results);
     PyErr_Restore(type, value, traceback);
 }
 
@@ -180,9 +215,7 @@ static PyObject *entry_call(Entry *self, PyObject *placed, PyObject *keywords) {
                  PyMem_Calloc(entry->parameter_count + entry->result_count, sizeof *call.arrays)};
     PyObject *results = NULL;
     if (call.arguments && call.arrays) {
-        if (read_arguments(&call, placed, keywords) && choose_device(&call) && prepare_arguments(&call) &&
-            run_on_device(&call))
-            results = convert_results(&call);
+        if (read_arguments(&call, placed, keywords) && run(&call)) results = convert_results(&call);
         end_call(&call);
     } else {
         PyErr_NoMemory();
@@ -194,12 +227,14 @@ static PyObject *entry_call(Entry *self, PyObject *placed, PyObject *keywords) {
 
 static int entry_init(Entry *self, PyObject *arguments, UNUSED PyObject *keywords) {
     PyObject *program, *names, *device;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "OsO!O", &program, &name, &PyTuple_Type, &names, &device)) return -1;
+    const char *name, *memory;
+    uint64_t memory_bytes = 0;
+    if (!PyArg_ParseTuple(arguments, "OsO!Oz", &program, &name, &PyTuple_Type, &names, &device, &memory)) return -1;
+    if (memory && !core_check(gpk_parse_bytes(memory, &memory_bytes))) return -1;
     const gpk_entry *entry = program_find_entry(program, name);
     if (!entry) return -1;
     if (self->entry || PyTuple_Size(names) != entry->parameter_count) return PyErr_BadArgument() - 1;
-    *self = (Entry){self->ob_base, Py_NewRef(program), entry, Py_NewRef(names), Py_NewRef(device)};
+    *self = (Entry){self->ob_base, Py_NewRef(program), entry, Py_NewRef(names), Py_NewRef(device), memory_bytes};
     return 0;
 }
 

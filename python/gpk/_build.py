@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -55,14 +55,16 @@ class Source:
         file = Path(self.folder, self.path)
         return file.is_file() and file.read_bytes() == self.text
 
-    def compile(self, target: str) -> _core.Program:
+    def compile(self, target: str, plans: bool = False) -> _core.Program:
+        """The plans for running in pieces take about as long again."""
+        words = ["--target", target, *([] if plans else ["--no-split"])]
         if self.is_still_there():
-            return self.run_compiler(["--target", target, *self.options, "--", str(self.path)], subprocess.DEVNULL)
+            return self.run_compiler([*words, *self.options, "--", str(self.path)], subprocess.DEVNULL)
         beside = os.path.dirname(self.path or "") or "."
         with open(os.memfd_create("gpk-source"), "wb") as file:  # the cache reads no pipes
             file.write(self.text)
             file.flush()
-            return self.run_compiler(["--target", target, "-I", beside, *self.options, "/dev/stdin"], file.fileno())
+            return self.run_compiler([*words, "-I", beside, *self.options, "/dev/stdin"], file.fileno())
 
     def run_compiler(self, words: list[str], stdin: int) -> _core.Program:
         command = [str(_programs.FOLDER / "gpk"), "compile", *words]
@@ -82,6 +84,7 @@ class Build:
     first: _core.Program
     source: Source | None
     programs: dict[str, _core.Program]
+    planned: dict[str, _core.Program] = field(default_factory=dict)
 
     @classmethod
     def of_source(cls, source: Source, target: str) -> "Build":
@@ -99,3 +102,9 @@ class Build:
         if self.source and target not in self.programs:
             self.programs[target] = self.source.compile(target)
         return self.programs.get(target, self.first)
+
+    def planned_for(self, targets: Sequence[str]) -> _core.Program:
+        listed = ",".join(sorted(set(targets)))
+        if self.source and listed not in self.planned:
+            self.planned[listed] = self.source.compile(listed, plans=True)
+        return self.planned.get(listed, self.first)

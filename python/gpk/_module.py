@@ -10,6 +10,8 @@ from typing import Any
 from . import _core
 from ._build import Build, Source, compiler_options, expression
 
+Memory = int | str | None
+
 
 def keywords_for(names: list[str]) -> tuple[str, ...]:
     """The parameters' names, with underscores after those that Python keeps for itself."""
@@ -49,12 +51,12 @@ class Entry(_core.Entry):
 
     __module__ = "gpk"
 
-    def __init__(self, build: Build, declaration: "_core._Declaration", device: str | None) -> None:
+    def __init__(self, build: Build, declaration: "_core._Declaration", device: str | None, memory: Memory) -> None:
         name, _, parameters, _ = declaration
         keywords = keywords_for([str(name) for name, _, _ in parameters])
-        super().__init__(build.first, name, keywords, device)
-        self._origin = build, declaration, device
-        self._program_for = build.program_for  # which _core calls
+        super().__init__(build.first, name, keywords, device, None if memory is None else str(memory))
+        self._origin = build, declaration, device, memory
+        self._program_for, self._planned_for = build.program_for, build.planned_for  # which _core calls
         self.__name__ = name
         self.__doc__ = documentation(declaration)
         self.__signature__ = signature_of(keywords, parameters)
@@ -72,9 +74,9 @@ class Module:
     __module__ = "gpk"
     __slots__ = ("__dict__", "__origin", "__weakref__")
 
-    def __init__(self, build: Build, device: str | None) -> None:
-        self.__origin = build, device
-        vars(self).update({entry[0]: Entry(build, entry, device) for entry in build.first.entries()})
+    def __init__(self, build: Build, device: str | None, memory: Memory) -> None:
+        self.__origin = build, device, memory
+        vars(self).update({entry[0]: Entry(build, entry, device, memory) for entry in build.first.entries()})
 
     def __getattr__(self, name: str) -> Entry:
         raise AttributeError(f"the module has no entry `{name}`, only: {', '.join(vars(self))}")
@@ -86,9 +88,9 @@ class Module:
         return f"<gpk.Module with {', '.join(vars(self)) or 'no entries'}>"
 
 
-def module_of(source: Source, device: str | None) -> Module:
+def module_of(source: Source, device: str | None, memory: Memory = None) -> Module:
     """Without a device this compiles for the CPU, which finds the program's errors and starts no GPU's driver."""
-    return Module(Build.of_source(source, _core.target_of(device or "cpu")), device)
+    return Module(Build.of_source(source, _core.target_of(device or "cpu")), device, memory)
 
 
 def load(
@@ -97,18 +99,19 @@ def load(
     consts: Mapping[str, Any] | None = None,
     include: Sequence[str | os.PathLike[str]] = (),
     device: str | None = None,
+    memory: Memory = None,
 ) -> Module:
     """Loads a compiled module if the name ends in .gpkm, and otherwise source.
 
     `consts` replaces the values of constants, `include` lists more folders for imports, and `device` is for the calls
-    that name none.
+    that name none. `memory`, such as "8GiB", caps what a call takes on each device; it runs in pieces where it must.
     """
     path, options = os.fsdecode(path), compiler_options(consts, include)
     if not path.lower().endswith(".gpkm"):
-        return module_of(Source(Path(path).read_bytes(), path, options, os.getcwd()), device)
+        return module_of(Source(Path(path).read_bytes(), path, options, os.getcwd()), device, memory)
     if options:
         raise TypeError(f"consts and include have no effect on {path}, which is already compiled")
-    return Module(Build.of_module(path), device)
+    return Module(Build.of_module(path), device, memory)
 
 
 def compile(
@@ -117,6 +120,7 @@ def compile(
     consts: Mapping[str, Any] | None = None,
     include: Sequence[str | os.PathLike[str]] = (),
     device: str | None = None,
+    memory: Memory = None,
 ) -> Module:
     """Like `load`, for the text of a program. Its imports are first looked for in the current folder."""
-    return module_of(Source(str.encode(text), None, compiler_options(consts, include), os.getcwd()), device)
+    return module_of(Source(str.encode(text), None, compiler_options(consts, include), os.getcwd()), device, memory)
