@@ -1,5 +1,5 @@
 # The short way in. Plain CMake works too: cmake -G Ninja -B build && cmake --build build
-.PHONY: build demo test test-card test-wheel test-libraries sanitize sanitize-sample bench lint packages clean
+.PHONY: build demo test test-card test-wheel test-split test-libraries sanitize sanitize-sample bench lint packages clean
 
 build: packages
 	cmake -G Ninja -B build --log-level=WARNING
@@ -19,6 +19,10 @@ test-card: build
 # Builds a wheel from a git URL, with tools from PyPI, and tries it where LLVM is hidden.
 test-wheel: build
 	lit-22 -v -D pypi build/test/packages/wheel.test
+
+# Holds every workload in pieces to its whole run.
+test-split: build
+	lit-22 -v -D long build/test/split
 
 # The Python package beside NumPy 2, PyTorch, JAX, CuPy and Dask, on the CPU and on any GPU that they can use.
 # PYTHON names an interpreter that has its own; without it, all but CuPy are installed, which takes some gigabytes.

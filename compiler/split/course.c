@@ -2,6 +2,7 @@
 #include "split/course.h"
 
 #include "analysis/operators.h"
+#include "split/selection.h"
 
 typedef struct {
     Course course;
@@ -51,6 +52,14 @@ static const char *why_whole(const Op *op) {
     return "the work that grows here lies inside other work";
 }
 
+// A scan has its indices twice: for its elements, and for what it makes of their prefixes.
+static Cursor cursor_of(const Planner *p, const Task *task) {
+    Cursor cursor = {0};
+    for (int i = 0; task->cut && i < task->cut->region_count; i += 2)
+        LIST_PUSH(p->arena, cursor.rows, task->cut->regions[i]->parameters.items[task->axis]);
+    return cursor;
+}
+
 static Task study(const Planner *p, const Op *op, const char **block) {
     Marks growth = p->course.growth;
     Task task = {op, find_cut(p, op)};
@@ -63,8 +72,7 @@ static Task study(const Planner *p, const Op *op, const char **block) {
     } else if (op->opcode == OP_PACK && value_grows(growth, op_result(op))) {
         *block = "this stacks whole arrays";
     }
-    const Value *index = task.cut ? task.cut->regions[0]->parameters.items[task.axis] : NULL;
-    task.needs = windows_find(p->course.integers, p->arena, growth, op, index);
+    task.needs = windows_find(p->course.integers, p->arena, growth, op, cursor_of(p, &task));
     return task;
 }
 
@@ -156,17 +164,34 @@ static bool follows_in_step(const Step *pass, const Task *task, const Value *arr
     return is_windowed;
 }
 
-static bool can_join(const Planner *p, const Step *pass, const Task *task, const Value *size) {
-    if (!pass || !integers_same(p->course.integers, pass->size, size)) return false;
+static bool can_follow(const Planner *p, const Step *pass, const Task *task) {
     if (op_contains(task->op, OP_PRINT)) return false; // whose lines would come between those of the ops before
-    LIST_EACH (input, op_inputs(p->arena, task->op))
-        if (!is_ready_for_last(p, VALUES(input)) && !follows_in_step(pass, task, input)) return false;
+    LIST_EACH (input, op_inputs(p->arena, task->op)) {
+        bool is_selected = task->filter && input->op == task->filter;
+        if (!is_selected && !is_ready_for_last(p, VALUES(input)) && !follows_in_step(pass, task, input)) return false;
+    }
+    return true;
+}
+
+// The filter itself must range over the pass's own rows.
+static bool try_to_follow_filter(Planner *p, const Step *pass, Task task) {
+    Cursor cursor = selection_find(p->arena, task.op, task.cut, task.axis);
+    bool is_there = false;
+    LIST_EACH (earlier, pass->tasks) is_there |= earlier.op == cursor.filter && !earlier.filter;
+    if (!is_there) return false;
+    task.filter = cursor.filter;
+    task.needs = windows_find(p->course.integers, p->arena, p->course.growth, task.op, cursor);
+    if (task.join == JOIN_ROWS) task.join = JOIN_VARYING;
+    if (!can_follow(p, pass, &task)) return false;
+    add_task(p, 1, task, NULL);
     return true;
 }
 
 static void place_in_pass(Planner *p, Task task) {
     Value *size = op_operand(task.cut, task.axis);
-    if (!can_join(p, open_step(p, 1, STEP_PASS), &task, size)) {
+    const Step *pass = open_step(p, 1, STEP_PASS);
+    if (pass && try_to_follow_filter(p, pass, task)) return;
+    if (!pass || !integers_same(p->course.integers, pass->size, size) || !can_follow(p, pass, &task)) {
         whole_step(p); // for the short ops that follow, but need not wait
         ask_for(p, VALUES(size));
         add_step(p, (Step){STEP_PASS, .size = size});

@@ -14,6 +14,7 @@ typedef struct {
     int axis;
     Join join; // of its arrays
     Needs needs;
+    const Op *filter; // whose kept elements it ranges over in the same piece (selection.h), or NULL
 } Task;
 
 typedef struct {

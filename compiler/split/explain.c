@@ -51,7 +51,8 @@ static void explain_pass(FILE *stream, const Phraser *phraser, const Step *pass)
     Values whole = {0};
     LIST_EACH (task, pass->tasks)
         LIST_EACH (input, op_captures(phraser->arena, task.op))
-            if (value_is_array(input) && !is_windowed(&task, input) && values_find(whole, input) < 0)
+            if (value_is_array(input) && !is_windowed(&task, input) && !step_gives(pass, input) &&
+                values_find(whole, input) < 0)
                 LIST_PUSH(phraser->arena, whole, input);
     LIST_EACH (array, whole) fprintf(stream, "    %s is given whole\n", array_name(phraser, array));
     LIST_EACH (task, pass->tasks)

@@ -3,7 +3,7 @@
 #include "split/part.h"
 
 Values task_combined(const Task *task) {
-    if (task->join == JOIN_VARYING) return values_slice(task->op->results, 0, 1);
+    if (task->op->opcode == OP_FILTER) return values_slice(task->op->results, 0, 1);
     return task->join == JOIN_COMBINE ? task->op->results : NO_VALUES;
 }
 

@@ -162,7 +162,7 @@ static Value *bins_of_piece(Maker *m, Value *bins, Value *neutral) {
 }
 
 static Values arguments_of_region(Maker *m, const Task *task, int region, Values parameters) {
-    if (region == 1) return parameters;
+    if (region == 1 || task->filter) return parameters;
     int axes = op_space(task->cut).count;
     Values indices = in_whole(m, values_slice(parameters, 0, axes), task->axis), rest = values_from(parameters, axes);
     if (region == 2 && task->join == JOIN_CARRY) rest = after_carry(m, without_item(m, indices, task->axis), rest);
@@ -172,7 +172,8 @@ static Values arguments_of_region(Maker *m, const Task *task, int region, Values
 static void cut_op(Maker *m, const Task *task) {
     Builder *b = &m->b;
     const Op *op = task->cut;
-    Values operands = with_item(m, rewrite_values(&m->r, op->operands), task->axis, m->count);
+    Values operands = rewrite_values(&m->r, op->operands);
+    operands = with_item(m, operands, task->axis, task->filter ? operands.items[task->axis] : m->count);
     for (int i = 0, axes = op_space(op).count, bins = op_destinations(op).count; i < bins; i++)
         operands.items[axes + i] = bins_of_piece(m, operands.items[axes + i], operands.items[axes + bins + i]);
     Op *copy = build_begin(b, (OpParts){op->opcode, operands, .attribute = op->attribute});

@@ -7,7 +7,7 @@ typedef struct {
     Arena *arena;
     Marks growth;
     const Op *op;
-    const Value *index;
+    Cursor cursor;
     Needs needs;
 } Finder;
 
@@ -95,7 +95,7 @@ static bool find_window(const Finder *f, const Op *read, int axis, Window *windo
     for (const Value *value; (value = unknown_inside(f, rest));) {
         polynomial_split(f->arena, rest, value->id, &factor, &rest);
         if (unknown_inside(f, factor)) return false;
-        if (value == f->index)
+        if (values_find(f->cursor.rows, value) >= 0 && window->scale.count == 0)
             window->scale = factor;
         else if (!add_near_term(f, window, factor, value, read))
             return false;
@@ -139,6 +139,7 @@ void windows_add(Arena *arena, Windows *windows, Window window) {
 }
 
 static bool needs_window(const Finder *f, const Value *value) {
+    if (f->cursor.filter && value->op == f->cursor.filter) return false;
     return value_is_array(value) && !is_inside(f, value) && value_grows(f->growth, value);
 }
 
@@ -166,8 +167,8 @@ static bool note_uses(const Op *op, void *context) {
     return false;
 }
 
-Needs windows_find(Integers *integers, Arena *arena, Marks growth, const Op *op, const Value *index) {
-    Finder f = {integers, arena, growth, op, index};
+Needs windows_find(Integers *integers, Arena *arena, Marks growth, const Op *op, Cursor cursor) {
+    Finder f = {integers, arena, growth, op, cursor};
     op_any(op, note_uses, &f);
     Needs needs = {.whole = f.needs.whole};
     LIST_EACH (window, f.needs.windows)

@@ -38,8 +38,13 @@ typedef struct {
     Values whole; // the growing arrays from outside that no windows cover
 } Needs;
 
-// `index` is NULL for an op that runs in one piece.
-Needs windows_find(Integers *integers, Arena *arena, Marks growth, const Op *op, const Value *index);
+// What is confined to the piece in an op. It is all zeros for one that runs whole.
+typedef struct {
+    Values rows;      // each stands for `i`
+    const Op *filter; // if it reads what this has kept of the same piece, which needs no window
+} Cursor;
+
+Needs windows_find(Integers *integers, Arena *arena, Marks growth, const Op *op, Cursor cursor);
 
 // Whether it has just the rows of the piece.
 bool window_is_exact(const Window *window);

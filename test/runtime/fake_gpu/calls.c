@@ -1,5 +1,6 @@
 // What every call has in common: counting, tracing, settings and planted failures.
 #include "fake.h"
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,15 @@ static const struct {
 static long long call_count;
 static const char *failed_name = "";
 static DriverResult last_failure, lasting_failure;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+int take_turn(void) { return pthread_mutex_lock(&lock); }
+
+void end_turn(const int *turn) {
+    (void)turn;
+    pthread_mutex_unlock(&lock);
+}
 
 void misuse(const char *format, ...) {
     va_list arguments;

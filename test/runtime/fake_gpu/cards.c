@@ -7,7 +7,7 @@ enum { MOST_CARDS = 8 };
 
 static FakeCard cards[MOST_CARDS];
 static int card_count = -1;
-static FakeCard *current;
+static _Thread_local FakeCard *chosen;
 
 static void find_cards(void) {
     const char *list = setting("CARDS"), *module = setting("SIMULATE");
@@ -20,7 +20,6 @@ static void find_cards(void) {
         if (module) card->engine = engine_open(module, front.simulator);
         list += length;
     }
-    if (front.starts_current && card_count > 0) current = cards;
 }
 
 DriverResult fake_init(unsigned flags) {
@@ -43,15 +42,14 @@ FakeCard *card_of(int handle) {
     return &cards[index];
 }
 
-bool card_is_current(const FakeCard *card) { return current == card; }
-void card_make_current(FakeCard *card) { current = card; }
+static FakeCard *current(void) { return chosen || !front.starts_current || card_count <= 0 ? chosen : cards; }
+bool card_is_current(const FakeCard *card) { return current() == card; }
+void card_make_current(FakeCard *card) { chosen = card; }
 
 FakeCard *current_card(void) {
-    REQUIRE(current, "no card is current");
-    return current;
+    REQUIRE(current(), "no card is current");
+    return current();
 }
-
-Graph *current_capture(void) { return current ? current->capture : NULL; }
 
 DriverResult fake_version(int *version) {
     BEGIN();

@@ -19,7 +19,7 @@
 //   KERNELS   a library whose CpuKernels do so; without either setting, kernels do nothing
 //   REPORT    slots, as "1,7,3", that the first kernel to run leaves as the report of a failed check
 //
-// It stands for a driver, so its state is global. It serves one thread.
+// It stands for a driver, so its state is global. Threads take turns in it, and each has its own current card.
 #pragma once
 #include "devices/gpu/api.h"
 #include "engine/engine.h"
@@ -72,12 +72,16 @@ typedef struct {
 // The list ends with zeros, which an unknown result gets.
 void describe_status(const Status *statuses, DriverResult result, const char **name, const char **text);
 
-// A call that frees or pops does so even when it is to fail, and so returns `begin_call` at its end instead.
+// Holds the driver's lock to the end of the block.
+int take_turn(void);
+void end_turn(const int *turn);
+#define TAKE_TURN() __attribute__((cleanup(end_turn), unused)) const int turn = take_turn()
+
+// A call that frees or pops does so even when it is to fail. So it takes its turn, and returns `begin_call` at its end.
 #define BEGIN()                                                                                                        \
-    do {                                                                                                               \
-        DriverResult planted = begin_call(__func__);                                                                   \
-        if (planted) return planted;                                                                                   \
-    } while (0)
+    TAKE_TURN();                                                                                                       \
+    DriverResult planted = begin_call(__func__);                                                                       \
+    if (planted) return planted
 
 // ---- cards.c and objects.c ----
 
@@ -119,7 +123,6 @@ typedef struct {
     size_t bytes_in_use;
     Object *objects;
     int allocations, frees; // of memory, and for `frees` of modules too
-    struct Graph *capture;  // the one in progress
     Engine *engine;         // with the setting SIMULATE
 } FakeCard;
 
@@ -128,8 +131,6 @@ FakeCard *card_of(int handle);
 bool card_is_current(const FakeCard *card);
 void card_make_current(FakeCard *card);
 FakeCard *current_card(void);
-// The capture in progress on the current card, if there is one of each.
-struct Graph *current_capture(void);
 // These work on the current card. `object_find` wants the range to lie within an object of that kind.
 Object *object_new(ObjectKind kind, size_t bytes, unsigned flags);
 Object *object_find(ObjectKind kind, const void *start, size_t bytes);
@@ -159,6 +160,9 @@ typedef struct Graph {
     bool is_spoilt;
     int frees; // the card's, when it was made
 } Graph;
+
+// That of this thread, or NULL.
+Graph *current_capture(void);
 
 // ---- The front ----
 

@@ -1,6 +1,10 @@
 // Graphs. Both a captured graph and an executable one are lists of work.
 #include "fake.h"
 
+static _Thread_local Graph *capturing;
+
+Graph *current_capture(void) { return capturing; }
+
 static Graph *graph_new(ObjectKind kind) {
     Graph *graph = (Graph *)object_new(kind, sizeof *graph, 0)->memory;
     graph->frees = current_card()->frees;
@@ -22,15 +26,16 @@ DriverResult fake_capture_begin(DriverStream stream, unsigned mode) {
     REQUIRE(mode == 1, "the capture's mode is not local to the thread");
     Graph *graph = graph_new(GRAPH);
     graph->stream = stream;
-    current_card()->capture = graph;
+    capturing = graph;
     return 0;
 }
 
 // A failure at any point of a capture spoils it, and this still ends it.
 DriverResult fake_capture_end(DriverStream stream, DriverGraph *result) {
-    Graph *graph = current_card()->capture;
+    TAKE_TURN();
+    Graph *graph = capturing;
     REQUIRE(graph && graph->stream == stream, "the stream is not being captured");
-    current_card()->capture = NULL;
+    capturing = NULL;
     DriverResult status = begin_call(__func__);
     if (!status && graph->is_spoilt) status = 901;
     if (status) graph_free(GRAPH, graph);
@@ -58,11 +63,13 @@ DriverResult fake_executable_launch(DriverExecutable executable, DriverStream st
 }
 
 DriverResult fake_graph_destroy(DriverGraph graph) {
+    TAKE_TURN();
     graph_free(GRAPH, graph);
     return begin_call(__func__);
 }
 
 DriverResult fake_executable_destroy(DriverExecutable executable) {
+    TAKE_TURN();
     if (!front.frees_queued_graphs) require_idle("an executable graph");
     graph_free(EXECUTABLE, executable);
     return begin_call(__func__);

@@ -8,6 +8,7 @@
 enum { MOST_PARAMETER_BYTES = 4096, MOST_THREADS = 1024 };
 
 DriverResult fake_module_unload(DriverModule module) {
+    TAKE_TURN();
     object_free(MODULE, module);
     return begin_call(__func__);
 }

@@ -18,6 +18,7 @@ DriverResult fake_memory_left(size_t *left, size_t *total) {
 }
 
 DriverResult fake_memory_free(DriverPointer address) {
+    TAKE_TURN();
     current_card()->bytes_in_use -= object_find(DEVICE_MEMORY, pointer(address), 1)->bytes;
     object_free(DEVICE_MEMORY, pointer(address));
     return begin_call(__func__);
@@ -31,6 +32,7 @@ DriverResult fake_pinned_allocate(void **memory, size_t bytes, unsigned flags) {
 }
 
 DriverResult fake_pinned_free(void *memory) {
+    TAKE_TURN();
     object_free(PINNED_MEMORY, memory);
     return begin_call(__func__);
 }

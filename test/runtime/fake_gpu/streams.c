@@ -47,6 +47,7 @@ DriverResult fake_stream_create(DriverStream *stream, unsigned flags) {
 }
 
 DriverResult fake_stream_destroy(DriverStream stream) {
+    TAKE_TURN();
     object_free(STREAM, stream);
     current_card()->streams--;
     return begin_call(__func__);
@@ -54,12 +55,14 @@ DriverResult fake_stream_destroy(DriverStream stream) {
 
 // A failure here reports on work that has ended.
 DriverResult fake_stream_wait(DriverStream stream) {
+    TAKE_TURN();
     stream = find_stream(stream);
     run_until(stream, stream->queue.added);
     return begin_call(__func__);
 }
 
 DriverResult fake_card_wait(void) {
+    TAKE_TURN();
     run_until(find_stream(NULL), find_stream(NULL)->queue.added);
     for (Object *object = current_card()->objects; object; object = object->next)
         if (object->kind == STREAM)
@@ -94,6 +97,7 @@ DriverResult fake_event_create(DriverEvent *event, unsigned flags) {
 }
 
 DriverResult fake_event_destroy(DriverEvent event) {
+    TAKE_TURN();
     object_free(EVENT, event);
     return begin_call(__func__);
 }

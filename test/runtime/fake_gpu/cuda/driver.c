@@ -47,6 +47,7 @@ DriverResult cuDevicePrimaryCtxRetain(CudaContext *context, int handle) {
 
 // The last release frees what is left, which is the only way to free it after a push has failed.
 DriverResult cuDevicePrimaryCtxRelease_v2(int handle) {
+    TAKE_TURN();
     FakeCard *card = card_of(handle);
     REQUIRE(card->references > 0, "a context was released too often");
     REQUIRE(card_is_current(NULL), "a context was left current");
@@ -64,6 +65,7 @@ DriverResult cuCtxPushCurrent_v2(CudaContext context) {
 }
 
 DriverResult cuCtxPopCurrent_v2(CudaContext *context) {
+    TAKE_TURN();
     *context = (CudaContext)current_card();
     REQUIRE(!current_capture(), "a capture was left open");
     card_make_current(NULL);

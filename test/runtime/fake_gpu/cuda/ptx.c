@@ -31,6 +31,7 @@ static DriverResult check_header(const char *ptx, char *log, size_t room) {
 
 DriverResult cuModuleLoadDataEx(DriverModule *module, const void *image, unsigned count, unsigned *options,
                                 void **values) {
+    TAKE_TURN();
     char *log = NULL;
     size_t room = 0;
     for (unsigned i = 0; i < count; i++) {

@@ -7,7 +7,7 @@
 
 struct Engine {
     gpk_device *device;
-    gpk_function **functions; // for each entry of each module
+    gpk_function **functions; // for each entry and part of each module
     int count;
 };
 
@@ -23,11 +23,11 @@ static void must(gpk_error *error) {
 static void load_functions(Engine *engine, const char *path) {
     gpk_module *module;
     must(gpk_module_load_file(path, &module));
-    int count = gpk_module_entry_count(module);
+    int count = module_descriptor(module)->entry_count;
     engine->functions = reallocarray(engine->functions, engine->count + count + 1, sizeof *engine->functions);
     if (!engine->functions) abort();
     for (int i = 0; i < count; i++)
-        must(gpk_function_load(engine->device, gpk_module_entry(module, i), &engine->functions[engine->count++]));
+        must(gpk_function_load(engine->device, &module_entry(module, i)->public, &engine->functions[engine->count++]));
     gpk_module_free(module);
 }
 
