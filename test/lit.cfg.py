@@ -14,7 +14,7 @@ count, split-file and llvm-objdump. GPK_DEVICE is `cpu` unless a test sets it.
     %root, %build  the source tree and the build tree
 
 The features for REQUIRES and UNSUPPORTED are ptxas, chromium, cuda-header, hip-header, gpu, sanitize, large (from
-`-D large`) and the kind of machine, such as x86_64.
+`-D large`), mounts (where a user may have a mount namespace) and the kind of machine, such as x86_64.
 """
 
 import atexit
@@ -59,6 +59,7 @@ features = {
     "hip-header": Path(config.hip_include, "hip/hip_runtime_api.h").exists(),
     "gpu": cards,
     "large": "large" in lit_config.params,
+    "mounts": subprocess.run("unshare -rm mount -t tmpfs none /tmp", shell=True, capture_output=True).returncode == 0,
     "sanitize": config.sanitize,
 }
 config.available_features.add(platform.machine())

@@ -61,7 +61,8 @@ static int write_to(Arena *arena, const char *path, Bytes bytes) {
     // Behind /dev/stdout may stand a file that the shell holds open.
     for (int file = STDOUT_FILENO; file <= STDERR_FILENO; file++)
         if (fstat(file, &stream) == 0 && is_same_file(&found, &stream)) return write_all(file, bytes);
-    if (!S_ISREG(found.st_mode)) return write_and_close(open(path, O_WRONLY), bytes);
+    // A file in memory has no name that another could take.
+    if (!S_ISREG(found.st_mode) || found.st_nlink == 0) return write_and_close(open(path, O_WRONLY | O_TRUNC), bytes);
 
     char *linked = realpath(path, NULL);
     int error = linked ? replace_file(arena, linked, found.st_mode & 0777, bytes) : errno;

@@ -2,6 +2,7 @@
 // the schema, and then what the fields say about each other.
 #include "core/container_format.h"
 #include "core/type.h"
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <limits.h>
@@ -193,7 +194,9 @@ gpk_error *container_read(Bytes file, const char *name, Container *container) {
     TRY(check_whole(file, name));
     const Header *header = file.data;
     json_error_t fault;
+    errno = 0; // Jansson may call a lack of memory a fault of syntax
     container->json = json_loadb((const char *)(header + 1), header->descriptor_bytes, 0, &fault);
+    if (!container->json && errno == ENOMEM) return error_no_host_memory();
     if (!container->json)
         return error_new(GPK_ERROR_MODULE, "%s is damaged: its descriptor is not JSON from byte %d", name,
                          fault.position);

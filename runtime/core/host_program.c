@@ -49,13 +49,15 @@ gpk_error *host_program_load(const TargetDescriptor *target, const char *name, H
                          "%s needs a processor of the kind %s, which this is not: compile it again on this machine",
                          name, target->processor);
     char path[32];
+    errno = 0;
     int file = memfd_create("gpk-host-program", MFD_CLOEXEC);
     bool is_ready = file >= 0 && write_all(file, target->host_program) && find_unused_path(&file, path, sizeof path);
     *program = (HostProgram){is_ready ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL, file};
     if (program->handle) return NULL;
 
-    gpk_error *error = error_new(GPK_ERROR_MODULE, "cannot load the host program of %s: %s", name,
-                                 is_ready ? dlerror() : strerror(errno));
+    gpk_error *error = errno == ENOMEM ? error_no_host_memory()
+                                       : error_new(GPK_ERROR_MODULE, "cannot load the host program of %s: %s", name,
+                                                   is_ready ? dlerror() : strerror(errno));
     if (file >= 0) close(file);
     return error;
 }

@@ -1,8 +1,8 @@
 // Arrays as the literals that the language and the runner read.
 #include "core/float_text.h"
+#include "core/text.h"
 #include "core/type.h"
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 // An array with more items than SHORT_ITEMS is shortened, to the first and last EDGE_ITEMS along each axis.
@@ -64,13 +64,9 @@ static uint64_t count_items(int rank, const int64_t *shape) {
 char *gpk_format_literal(gpk_type type, int rank, const int64_t *shape, const void *elements, bool shorten) {
     uint64_t items = count_items(rank, shape);
     if (items > MOST_ITEMS && !shorten) return NULL;
-    char *text = NULL;
-    size_t length;
-    Printer printer = {open_memstream(&text, &length), type, shorten && items > SHORT_ITEMS};
+    Text text;
+    Printer printer = {text_open(&text), type, shorten && items > SHORT_ITEMS};
     if (!printer.out) return NULL;
     write_value(&printer, rank, shape, elements ? elements : "");
-    bool failed = ferror(printer.out);
-    if (fclose(printer.out) == 0 && !failed) return text;
-    free(text);
-    return NULL;
+    return text_close(&text);
 }

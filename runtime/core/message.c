@@ -1,4 +1,5 @@
 #include "core/message.h"
+#include "core/text.h"
 #include "core/type.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -53,18 +54,18 @@ static gpk_error *write_pieces(FILE *out, const gpk_function *function, const Si
                                   : write_array(out, function, piece->type, values, shorten));
         values += piece->type.rank + 1;
     }
-    return ferror(out) ? error_no_host_memory() : NULL;
+    return NULL;
 }
 
 // The caller frees `text` whatever the outcome.
 static gpk_error *compose(const gpk_function *function, uint64_t site, const Slot *values, bool shorten, char **text) {
     const SiteDescriptor *found = find_site(function, site);
     if (!found) return unknown_site(function);
-    size_t length;
-    FILE *out = open_memstream(text, &length);
-    if (!out) return error_no_host_memory();
-    gpk_error *error = write_pieces(out, function, found, values, shorten);
-    return error_first(error, fclose(out) == 0 ? NULL : error_no_host_memory());
+    Text line;
+    if (!text_open(&line)) return error_no_host_memory();
+    gpk_error *error = write_pieces(line.stream, function, found, values, shorten);
+    *text = text_close(&line);
+    return error_first(error, *text ? NULL : error_no_host_memory());
 }
 
 static gpk_error *error_at(const gpk_function *function, uint64_t site, gpk_status status, const char *text) {

@@ -61,6 +61,7 @@ static gpk_error *parse(gpk_module *module, size_t size) {
 }
 
 static gpk_error *cannot_read(const char *name) {
+    if (errno == ENOMEM) return error_no_host_memory();
     return error_new(GPK_ERROR_MODULE, "cannot read %s: %s", name, strerror(errno));
 }
 

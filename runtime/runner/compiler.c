@@ -1,11 +1,11 @@
 #include "runner/compiler.h"
 #include "runner/interrupt.h"
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,47 +61,27 @@ Status compiler_check(const char *path, Words options) {
     return status;
 }
 
-static Status compile_in(const char *folder, const Request *request, Compiled *compiled) {
-    char *module = text_format("%s/module.gpkm", folder), *dependencies = text_format("%s/dependencies", folder);
-    const char *action[] = {"--target",
-                            request->target,
-                            "-o",
-                            module,
-                            "--dependencies",
-                            dependencies,
-                            request->tests   ? "--tests"
-                            : request->plans ? NULL
-                                             : "--no-split",
-                            NULL};
+static Status compile_into(const char *module, const char *dependencies, const Request *request, Compiled *compiled) {
+    const char *extent = request->tests ? "--tests" : request->plans ? NULL : "--no-split";
+    const char *action[] = {"--target", request->target, "-o", module, "--dependencies", dependencies, extent, NULL};
     Status status = run_compiler(request->path, request->options, action);
-    if (status == STATUS_SUCCESS &&
-        !(file_read(module, &compiled->module) && file_read(dependencies, &compiled->dependencies)))
-        status =
-            report(errno == ENOMEM ? STATUS_PROGRAM : STATUS_USAGE, "cannot read what gpkc wrote in %s: %m", folder);
+    if (status != STATUS_SUCCESS) return status;
+    if (file_read(module, &compiled->module) && file_read(dependencies, &compiled->dependencies)) return STATUS_SUCCESS;
+    return report(errno == ENOMEM ? STATUS_PROGRAM : STATUS_USAGE, "cannot read what gpkc wrote: %m");
+}
+
+// gpkc inherits two files in memory, so compiling needs no disk and leaves nothing behind, however it ends.
+Status compiler_compile(const Request *request, Compiled *compiled) {
+    int files[] = {memfd_create("module", 0), memfd_create("dependencies", 0)};
+    char *module = text_format("/proc/self/fd/%d", files[0]), *dependencies = text_format("/proc/self/fd/%d", files[1]);
+    Deferral deferral = interrupt_defer();
+    Status status = files[0] >= 0 && files[1] >= 0 ? compile_into(module, dependencies, request, compiled)
+                                                   : report(STATUS_USAGE, "cannot make a file for gpkc: %m");
+    interrupt_resume(&deferral);
+    for (int i = 0; i < 2; i++)
+        if (files[i] >= 0) close(files[i]);
     free(module);
     free(dependencies);
-    return status;
-}
-
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-Status compiler_compile(const Request *request, Compiled *compiled) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent) parent = P_tmpdir;
-    char *folder = text_format("%s/gpk-XXXXXX", parent);
-    Deferral deferral = interrupt_defer();
-    Status status;
-    if (mkdtemp(folder)) {
-        status = compile_in(folder, request, compiled);
-        nftw(folder, remove_file, 2, FTW_DEPTH | FTW_PHYS);
-    } else {
-        status = report(STATUS_USAGE, "cannot make a temporary folder in %s: %m", parent);
-    }
-    interrupt_resume(&deferral);
-    free(folder);
     return status;
 }
 

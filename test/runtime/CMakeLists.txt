@@ -22,3 +22,9 @@ foreach(name calls format handles interrupt retry threads wrap)
     target_link_libraries(runtime-${name} libgpk ${CMAKE_DL_LIBS})
 endforeach()
 target_compile_definitions(runtime-handles PRIVATE DECOY_PATH="$<TARGET_FILE:runtime_decoy>")
+
+# The allocator runs before a sanitizer is ready, and so must not be instrumented.
+add_executable(runtime-starve Inputs/starve.c Inputs/scarcity.c)
+target_link_libraries(runtime-starve libgpk ${CMAKE_DL_LIBS})
+set_source_files_properties(Inputs/scarcity.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin"
+                                                         COMPILE_DEFINITIONS $<$<BOOL:${GPK_SANITIZE}>:UNDER_SANITIZER>)

@@ -1,0 +1,1 @@
+add_executable(kill-at Inputs/kill_at.c)
