@@ -1,6 +1,6 @@
 """Measures runs in pieces: how they grow with the file, how near they come to their slowest stage, and what ranks gain.
 
-Times are the clock's, and the best of three turns. Files are in the page cache, if that has room. The status is 1 if a
+Times are the clock's, and the best of three turns; the kernels' is from a profile. The status is 1 if a
 result is wrong.
 """
 
@@ -105,7 +105,7 @@ def stream(bench: Bench, entry: str, size: int) -> list[object]:
     stages = [seconds(bench.read_alone), profile["time_ms"] / 1e3]
     stages.append(seconds(partial(bench.write_alone, result.nbytes), bench.forget_result))
     figures = [f"{bytes / MIB:.1f}" for bytes in (profile["peak_bytes"], host_peak)] + [f"{x:.3f}" for x in (whole, *stages)]
-    return [f"`{entry}`", f"{size / MIB:.0f}", *figures, f"{max(stages) / whole:.2f}"]
+    return [entry, f"{size / MIB:.0f}", *figures, f"{max(stages) / whole:.2f}"]
 
 
 def run_side_by_side(commands: list[list[str]]) -> list[bytes]:
@@ -145,7 +145,7 @@ def main() -> None:
         stages = "run, s", "reading", "kernels", "writing", "slowest / run"
         print(table(("entry", "file, MiB", "device, MiB", "host, MiB", *stages), rows), flush=True)
         if arguments.darts:
-            print(f"\n{table(('`darts`, on one thread each', 's', 'speed'), share(bench, arguments.darts))}")
+            print(f"\n{table(('darts, on one thread each', 's', 'speed'), share(bench, arguments.darts))}")
 
 
 if __name__ == "__main__":
