@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CONTAINER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson libxxhash)
 
 # The reader and writer of .gpkm files, with the errors and types that they use. gpkc links this too.
-file(GLOB container_sources CONFIGURE_DEPENDS core/container*.c core/error.c core/type.c)
+file(GLOB container_sources CONFIGURE_DEPENDS core/container*.c core/error.c core/text.c core/type.c)
 add_library(gpk_container STATIC ${container_sources})
 set_target_properties(gpk_container PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(gpk_container PUBLIC . include)

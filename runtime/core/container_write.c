@@ -1,6 +1,7 @@
 // Turns a descriptor into JSON by its schema, and gathers the blobs on the way. Jansson's setters take over a value and
 // fail on NULL, so lack of memory only needs to be noticed there.
 #include "core/container_format.h"
+#include "core/text.h"
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,8 @@ typedef struct {
 static json_t *write_blob(Writer *writer, Bytes bytes) {
     static const char zeros[CONTAINER_ALIGNMENT];
     size_t offset = writer->blob_bytes, padding = container_align(bytes.size + 1) - bytes.size;
-    writer->failed |= fwrite(bytes.data, 1, bytes.size, writer->blobs) != bytes.size;
-    writer->failed |= fwrite(zeros, 1, padding, writer->blobs) != padding;
+    fwrite(bytes.data, 1, bytes.size, writer->blobs);
+    fwrite(zeros, 1, padding, writer->blobs);
     writer->blob_bytes += bytes.size + padding;
     return json_pack("[II]", (json_int_t)offset, (json_int_t)bytes.size);
 }
@@ -96,15 +97,14 @@ static Bytes assemble(const char *descriptor, Bytes blobs) {
 }
 
 Bytes container_write(const ModuleDescriptor *module) {
-    char *blobs = NULL;
-    size_t blob_bytes = 0;
-    Writer writer = {module, open_memstream(&blobs, &blob_bytes)};
+    Text text;
+    Writer writer = {module, text_open(&text)};
     if (!writer.blobs) return (Bytes){0};
     json_t *json = write_record(&writer, &module_schema, (const char *)module);
-    char *descriptor = json_dumps(json, JSON_COMPACT);
-    writer.failed |= fclose(writer.blobs) != 0 || !descriptor || !blobs;
+    char *descriptor = json_dumps(json, JSON_COMPACT), *blobs = text_close(&text);
+    writer.failed |= !descriptor || !blobs;
 
-    Bytes file = writer.failed ? (Bytes){0} : assemble(descriptor, (Bytes){blobs, blob_bytes});
+    Bytes file = writer.failed ? (Bytes){0} : assemble(descriptor, (Bytes){blobs, writer.blob_bytes});
     json_decref(json);
     free(descriptor);
     free(blobs);

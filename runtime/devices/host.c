@@ -1,11 +1,11 @@
 #include "devices/host.h"
+#include "core/clock.h"
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
-#include <time.h>
 
 gpk_error *host_count(int *count) {
     *count = 1;
@@ -85,18 +85,12 @@ gpk_error *host_wait(Device *device) {
     return NULL;
 }
 
-static double now_in_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 gpk_error *host_start_timer(Device *device, int timer) {
-    ((HostDevice *)device)->timer_starts[timer] = now_in_milliseconds();
+    ((HostDevice *)device)->timer_starts[timer] = 1e3 * clock_now();
     return NULL;
 }
 
 gpk_error *host_stop_timer(Device *device, int timer, double *milliseconds) {
-    *milliseconds = now_in_milliseconds() - ((HostDevice *)device)->timer_starts[timer];
+    *milliseconds = 1e3 * clock_now() - ((HostDevice *)device)->timer_starts[timer];
     return NULL;
 }

@@ -1,5 +1,5 @@
 #include "runner/cluster.h"
-#include "runner/clock.h"
+#include "core/clock.h"
 #include "runner/progress.h"
 #include "support/terminal.h"
 #include <dlfcn.h>

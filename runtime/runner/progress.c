@@ -1,6 +1,6 @@
 // An entry may run for minutes without a word to the runner, so a thread of its own keeps the line up to date.
 #include "runner/progress.h"
-#include "runner/clock.h"
+#include "core/clock.h"
 #include "runner/interrupt.h"
 #include "runner/report.h"
 #include <inttypes.h>

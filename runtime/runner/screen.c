@@ -1,6 +1,6 @@
 #include "runner/screen.h"
+#include "core/clock.h"
 #include "formats/picture/terminal.h"
-#include "runner/clock.h"
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>

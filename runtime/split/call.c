@@ -1,5 +1,6 @@
 // A team of one device first tries the entry whole, which is fastest, and needs no plan.
 #include "core/call.h"
+#include "core/clock.h"
 #include "core/profile.h"
 #include "split/invocation.h"
 #include "split/ranks.h"
@@ -7,7 +8,6 @@
 #include "split/steps.h"
 #include "split/transfer.h"
 #include <stdlib.h>
-#include <time.h>
 
 // ---- Arguments ----
 
@@ -154,12 +154,6 @@ static gpk_error *perform(Run *run, const gpk_entry *entry, const gpk_store *con
     return error;
 }
 
-static double now_in_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
-
 gpk_error *gpk_team_call(gpk_team *team, const gpk_entry *entry, const gpk_store *const *arguments, int argument_count,
                          gpk_store *const *results, int result_count, const gpk_call_options *options) {
     Run run = {team, .results = results, .profile_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -167,9 +161,9 @@ gpk_error *gpk_team_call(gpk_team *team, const gpk_entry *entry, const gpk_store
     if (!entry) return error_new(GPK_ERROR_ARGUMENT, "the module has no such entry");
     TRY(call_read_options(options, &run.options));
     TRY(call_check_counts(entry, argument_count, result_count));
-    double start = now_in_milliseconds();
+    double start = 1e3 * clock_now();
     gpk_error *error = team_end(team, perform(&run, entry, arguments, argument_count));
-    if (run.options.milliseconds) *run.options.milliseconds = now_in_milliseconds() - start;
+    if (run.options.milliseconds) *run.options.milliseconds = 1e3 * clock_now() - start;
     if (run.options.profile) *run.options.profile = error ? NULL : run.profile;
     if (!error) return NULL;
     gpk_profile_free(run.profile);

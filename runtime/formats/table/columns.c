@@ -20,19 +20,31 @@ static bool is_ascii(Cell cell) {
     return true;
 }
 
-bool table_names_match(Cell a, Cell b) {
-    enum { LONGEST = 256 };
-    if (cell_is_one_of(b, (const char *[]){a.text, NULL})) return true;
-    if (is_ascii(a) || is_ascii(b)) return false;
+// Runs a test of text with UTF-8 as the thread's encoding.
+static bool holds_in_utf8(bool (*test)(Cell, Cell), Cell a, Cell b) {
     locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     if (!unicode) return false;
     locale_t before = uselocale(unicode);
-    wchar_t left[LONGEST], right[LONGEST];
-    bool match = mbstowcs(left, a.text, LONGEST) < LONGEST && mbstowcs(right, b.text, LONGEST) < LONGEST &&
-                 wcscasecmp(left, right) == 0;
+    bool holds = test(a, b);
     uselocale(before);
     freelocale(unicode);
-    return match;
+    return holds;
+}
+
+static bool are_alike_but_for_case(Cell a, Cell b) {
+    enum { LONGEST = 256 };
+    wchar_t left[LONGEST], right[LONGEST];
+    return mbstowcs(left, a.text, LONGEST) < LONGEST && mbstowcs(right, b.text, LONGEST) < LONGEST &&
+           wcscasecmp(left, right) == 0;
+}
+
+static bool is_only_first_text(Cell a, Cell b) {
+    return mbstowcs(NULL, a.text, 0) != (size_t)-1 && mbstowcs(NULL, b.text, 0) == (size_t)-1;
+}
+
+bool table_names_match(Cell a, Cell b) {
+    if (cell_is_one_of(b, (const char *[]){a.text, NULL})) return true;
+    return !is_ascii(a) && !is_ascii(b) && holds_in_utf8(are_alike_but_for_case, a, b);
 }
 
 static bool go_to_header(Table *table) {
@@ -57,6 +69,12 @@ ColumnName table_column_name(Table *table, int column) {
 // ---- Choosing ----
 
 static bool refuse_name(Table *table, Cell word) {
+    for (int column = table->first_named; column < table->column_count && !is_ascii(word); column++)
+        if (holds_in_utf8(is_only_first_text, word, heading_of(table, column)))
+            return failure_set(table->failure,
+                               "`%s` cannot be found, since the header of column %d is not UTF-8; save the table as "
+                               "UTF-8, or choose by number",
+                               cell_excerpt(word).text, column + 1);
     failure_set(table->failure, "it has no column `%s`; its header has", cell_excerpt(word).text);
     for (int column = table->first_named; column < table->column_count; column++)
         failure_append(table->failure, "%s `%s`", column > table->first_named ? "," : "",

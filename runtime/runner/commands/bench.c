@@ -1,4 +1,4 @@
-#include "runner/clock.h"
+#include "core/clock.h"
 #include "runner/commands/commands.h"
 #include "runner/job.h"
 #include "runner/progress.h"
