@@ -168,8 +168,9 @@ class Speller:
         return f"{name}({arguments})"
 
     def parameter(self, name: Name, letters: dict[Scalar | Record, str]) -> str:
-        element = element_of(name.type)
-        axes = f"[{listed('_' for _ in sizes_of(name.type))}]" if sizes_of(name.type) else ""
+        """A function with types is also checked by itself, so a constant size must stay one."""
+        element, sizes = element_of(name.type), sizes_of(name.type)
+        axes = f"[{listed(self.size(size) if isinstance(size, Literal) else '_' for size in sizes)}]" if sizes else ""
         return f"{name.name}: {axes}{letters.get(element) or self.type(element)}"
 
     def body(self, expr: Expr) -> str:

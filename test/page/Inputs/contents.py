@@ -56,7 +56,7 @@ assert page.tags.count("script") == page.tags.count("style") == 1 and not {"img"
 lines = Path(file).read_text("utf-8-sig").splitlines()
 assert page.source[: len(lines)] == lines
 
-explained = [line.strip() for line in gpkc("--explain").decode().splitlines() if line.startswith(" ")]
+explained = [line.strip() for line in gpkc("--explain", "--no-split").decode().splitlines() if line.startswith(" ")]
 assert [line.replace("`", "") for line in page.outline] == [line.replace("`", "") for line in explained]
 
 assembly = gpkc("--emit", "ptx" if target.startswith("sm_") else "amdgcn").decode()
