@@ -54,14 +54,25 @@ static LLVMValueRef ballot(Emitter *e, LLVMValueRef vote) { return emit_resize(e
 
 // x86 takes six instructions to put -0 before 0, and two to give either. That could differ between two copies of an op,
 // so it serves only a running total, which has no copies.
-static LLVMValueRef scalar(Emitter *e, const Op *op) {
-    if ((op->opcode != OP_MIN && op->opcode != OP_MAX) || !scalar_is_float(value_scalar(op_result(op))) || !is_x86(e) ||
-        op_operand(op, 0)->op)
-        return NULL;
+static LLVMValueRef running_extreme(Emitter *e, const Op *op) {
+    if (!scalar_is_float(value_scalar(op_result(op))) || !is_x86(e) || op_operand(op, 0)->op) return NULL;
     LLVMValueRef total = operand_of(e, op, 0), x = operand_of(e, op, 1);
     LLVMValueRef keeps = LLVMBuildFCmp(e->llvm, op->opcode == OP_MIN ? LLVMRealOLT : LLVMRealOGT, total, x, "");
     return LLVMBuildSelect(e->llvm, LLVMBuildFCmp(e->llvm, LLVMRealUNO, total, total, ""), total,
                            LLVMBuildSelect(e->llvm, keeps, total, x, ""), "");
+}
+
+// LLVM would turn some into branches, which data then makes hard to predict.
+static LLVMValueRef select_without_branch(Emitter *e, const Op *op) {
+    LLVMValueRef chosen =
+        LLVMBuildSelect(e->llvm, operand_of(e, op, 0), operand_of(e, op, 1), operand_of(e, op, 2), "");
+    if (LLVMIsASelectInst(chosen)) metadata_set(e, chosen, "unpredictable", NO_REGISTERS);
+    return chosen;
+}
+
+static LLVMValueRef scalar(Emitter *e, const Op *op) {
+    if (op->opcode == OP_SELECT) return select_without_branch(e, op);
+    return op->opcode == OP_MIN || op->opcode == OP_MAX ? running_extreme(e, op) : NULL;
 }
 
 static LLVMValueRef float_in_lanes(Emitter *e, Scalar scalar, double number) {

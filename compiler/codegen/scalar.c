@@ -22,8 +22,21 @@ static Division division_from_quotient(Emitter *e, LLVMValueRef x, LLVMValueRef 
     return (Division){quotient, LLVMBuildSub(e->llvm, x, LLVMBuildMul(e->llvm, quotient, y, ""), "")};
 }
 
+// No CPU divides vectors of integers. But up to 32 bits, an f64 quotient never rounds across a whole number.
+static LLVMValueRef truncated_quotient(Emitter *e, bool is_signed, LLVMValueRef x, LLVMValueRef y) {
+    LLVMBuilderRef b = e->llvm;
+    if (!e->width || width_of(x) > 32 || LLVMIsConstant(y))
+        return LLVMBuildBinOp(b, is_signed ? LLVMSDiv : LLVMUDiv, x, y, "");
+    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMTypeRef wide = register_type(e, F64);
+    LLVMValueRef quotient =
+        LLVMBuildFDiv(b, LLVMBuildCast(b, widen, x, wide, ""), LLVMBuildCast(b, widen, y, wide, ""), "");
+    return LLVMBuildCast(b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(x), "");
+}
+
 static Division divide_unsigned(Emitter *e, LLVMValueRef x, LLVMValueRef y) {
     y = LLVMBuildSelect(e->llvm, compare_with(e, LLVMIntEQ, y, 0), constant_like(y, 1), y, "");
+    if (e->width) return division_from_quotient(e, x, y, truncated_quotient(e, false, x, y));
     return (Division){LLVMBuildUDiv(e->llvm, x, y, ""), LLVMBuildURem(e->llvm, x, y, "")};
 }
 
@@ -44,7 +57,7 @@ static Division divide_signed(Emitter *e, Scalar scalar, LLVMValueRef x, LLVMVal
     LLVMValueRef wraps = LLVMBuildAnd(b, compare_with(e, LLVMIntEQ, x, (int64_t)scalar_lowest(scalar)),
                                       compare_with(e, LLVMIntEQ, y, -1), "");
     y = LLVMBuildSelect(b, LLVMBuildOr(b, wraps, compare_with(e, LLVMIntEQ, y, 0), ""), constant_like(y, 1), y, "");
-    Division truncated = division_from_quotient(e, x, y, LLVMBuildSDiv(b, x, y, ""));
+    Division truncated = division_from_quotient(e, x, y, truncated_quotient(e, true, x, y));
     LLVMValueRef signs_differ = compare_with(e, LLVMIntSLT, LLVMBuildXor(b, truncated.remainder, y, ""), 0);
     LLVMValueRef rounded_up = LLVMBuildAnd(b, compare_with(e, LLVMIntNE, truncated.remainder, 0), signs_differ, "");
     return (Division){

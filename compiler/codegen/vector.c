@@ -145,17 +145,19 @@ static int64_t source_lane(ShuffleKind kind, int lane, int64_t amount) {
     return amount;
 }
 
+// The amount is a constant in the first lane, and steps evenly from there.
 void emit_vector_shuffle(Emitter *e, const Op *op) {
     int lanes = e->kernel->lockstep->lanes;
-    int64_t amount;
-    if (!value_as_integer(op_operand(op, 1), &amount)) compiler_bug(e->position, "a shuffle by no constant");
+    Divergence divergence = e->kernel->lockstep->divergence[op_operand(op, 1)->id];
+    LLVMValueRef first = operand_of(e, op, 1);
+    if (!LLVMIsAConstantInt(first)) compiler_bug(e->position, "a shuffle by no constant");
     LLVMValueRef x = vector_of(e, op_operand(op, 0)), *picks = ARENA_ARRAY(e->arena, LLVMValueRef, lanes);
     for (int lane = 0; lane < lanes; lane++) {
-        int64_t source = source_lane(op->attribute, lane, amount);
+        int64_t source = source_lane(op->attribute, lane, LLVMConstIntGetSExtValue(first) + lane * divergence.step);
         picks[lane] = constant_i32(e, source < 0 || source >= lanes ? lane : source);
     }
     register_define(e, op_result(op),
-                    op->attribute == SHUFFLE_FROM
+                    op->attribute == SHUFFLE_FROM && divergence_is_none(divergence)
                         ? LLVMBuildExtractElement(e->llvm, x, picks[0], "")
                         : LLVMBuildShuffleVector(e->llvm, x, x, LLVMConstVector(picks, lanes), ""));
 }

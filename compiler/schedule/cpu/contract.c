@@ -63,20 +63,28 @@ static void bind_step(Kernel *k, const Tiler *t, Value *step) {
 
 // ---- Packing ----
 
+// Lanes past the tile's end get those of the first lane.
+static Values wide_operands(Kernel *k, const Tiler *t, Value *inside) {
+    Builder *b = k->b;
+    if (value_equals(inside, true)) return slice_run(k, &t->wide.slice, NO_VALUES);
+    build_open_if(b, inside);
+    Values operands = slice_run(k, &t->wide.slice, NO_VALUES);
+    build_next(b, operands);
+    operands = build_close(b, zeros_like(b, operands));
+    return select_all(b, inside, operands, shuffle(b, SHUFFLE_FROM, operands, number(b, 0)));
+}
+
 static Values pack_panel(Kernel *k, void *context, Value *column, Value *inside, Values step) {
     const Tiler *t = context;
     Builder *b = k->b;
-    if (value_equals(inside, true))
-        bind_position(k, t->wide.indices, plus(b, t->wide.first, column));
-    else
-        bind_side(k, &t->wide, column);
+    bind_position(k, t->wide.indices, plus(b, t->wide.first, column));
     Value *panel = integers_build(k->host->new_integers, b,
                                   integers_polynomial(k->host->new_integers, minus(b, column, k->thread)));
     Value *start = plus(b, t->panels, scaled(b, panel, DEPTH));
     Value *own = plus(b, step.items[0], open_for(b, step.items[1], NULL));
     bind_step(k, t, own);
     store_all(b, t->wide.packed, plus(b, plus(b, start, scaled(b, own, t->lanes)), k->thread),
-              slice_run(k, &t->wide.slice, NO_VALUES));
+              wide_operands(k, t, inside));
     close_for(b, NO_VALUES);
     return step;
 }

@@ -122,24 +122,32 @@ static bool has_floats(Values values) {
     return false;
 }
 
+// Each step joins neighbours and moves them to the lower lanes, so the back end can drop the upper registers.
+static Values fold_across_lanes(const Fold *fold, Values own) {
+    Kernel *k = fold->combiner.k;
+    Builder *b = k->b;
+    Value *even = scaled(b, k->thread, 2), *odd = shifted(b, even, 1);
+    for (int left = k->threads; left > 1; left /= 2)
+        own = combine(&fold->combiner, shuffle(b, SHUFFLE_FROM, own, even), shuffle(b, SHUFFLE_FROM, own, odd));
+    return shuffle(b, SHUFFLE_FROM, own, number(b, 0));
+}
+
 static Values absorb_vector(Kernel *k, void *context, Value *position, Value *inside, Values total) {
     const Fold *fold = context;
     Builder *b = k->b;
     build_open_if(b, inside);
     build_next(b, *fetch(fold, VALUES(position)));
-    Values run = warp_reduce(&fold->combiner, build_close(b, fold->combiner.neutral), number(b, k->threads));
-    return combine(&fold->combiner, total, shuffle(b, SHUFFLE_FROM, run, number(b, 0)));
+    return combine(&fold->combiner, total, fold_across_lanes(fold, build_close(b, fold->combiner.neutral)));
 }
 
 // Where the order is free, each lane keeps a total of its own to the end.
 static Values fold_in_lanes(Fold *fold, Value *start, Value *end) {
     Kernel *k = fold->combiner.k;
-    Builder *b = k->b;
     Sweep sweep = sweep_for(k, fold->op);
     if (!fold->commutes) return lanes_each_vector(k, sweep, start, end, fold->combiner.neutral, absorb_vector, fold);
     Values own = lanes_each_point(k, sweep, rewrite_values(&k->r, op_space(fold->op)), start, end,
                                   fold->combiner.neutral, absorb_point, fold);
-    return shuffle(b, SHUFFLE_FROM, warp_reduce(&fold->combiner, own, number(b, k->threads)), number(b, 0));
+    return fold_across_lanes(fold, own);
 }
 
 static Values fold_alone(const Fold *fold, Value *start, Value *count) {

@@ -3,6 +3,7 @@ from harness import NATURAL, Program, around, numbers, places, random
 
 program = Program("""
 entry floats(x: [n]f32) -> [n]f32 { sort(x) }
+entry wide(x: [n]f64) -> [n]i64 { argsort(x) }
 entry order(x: [n]i8) -> [n]i64 { argsort(x) }
 entry pairs(a: [n]bool, b: [n]i64) -> ([n]bool, [n]i64) { unzip(sort(zip(a, b))) }
 entry gathered(a: [n]u8, x: [m]u8, at: [n]i32) -> [n]u8 { sort(zip(a, x[at])).0 }
@@ -13,6 +14,11 @@ for n in [0, 1, 33, 385, 7679, 7680, 7681]:
     x[::7] = random.choice([np.nan, -np.inf, np.inf, 0], len(x[::7]))
     program.agrees("floats", [x], np.sort(x))
 program.launches("floats", [x[:9]], NATURAL, "digits", "sort")
+
+# Wide keys that are spread out, that tie in pairs in their highest bits, and that nearly all do.
+spread = random.standard_normal(1500)
+for x in (spread, np.repeat(spread, 2) + 1e-14 * numbers(np.float64, 3000), np.append(1 + 1e-15 * spread, [0, 9e9])):
+    program.agrees("wide", [x], np.argsort(x, kind="stable"))
 
 # Equal keys show whether the sort is stable. The last tile is padded with the highest digit.
 for n in around(2304) + [17000]:
