@@ -36,8 +36,8 @@ static Bytes rewrite(Bytes file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Bytes file = make_file(data, size), first = rewrite(file), second = first.data ? rewrite(first) : first;
-    require(first.size == second.size && (!first.data || memcmp(first.data, second.data, first.size) == 0),
-            "a module comes back the same");
+    require(first.size == second.size, "a module comes back as large");
+    if (first.data && second.data) require(memcmp(first.data, second.data, first.size) == 0, "and the same");
     free((void *)file.data);
     free((void *)first.data);
     free((void *)second.data);

@@ -1,5 +1,6 @@
 // fuzz-TARGET FILE...: runs a target once on each file, where there is no libFuzzer.
 #include "support.h"
+#include <err.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -7,7 +8,7 @@ int main(int count, char **paths) {
     for (int i = 1; i < count; i++) {
         FILE *file = fopen(paths[i], "rb");
         struct stat status;
-        if (!file || fstat(fileno(file), &status) != 0) return perror(paths[i]), 1;
+        if (!file || fstat(fileno(file), &status) != 0) err(1, "%s", paths[i]);
         uint8_t *data = malloc(status.st_size);
         printf("%s\n", paths[i]);
         fflush(stdout);

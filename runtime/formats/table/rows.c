@@ -49,8 +49,9 @@ static bool split_line(Rows *rows, Cell line) {
         if (quote < next) {
             last = find(quote + 1, end, '"');
             next = last + 1;
-            if (quote != start++ || last == start || last == end || (next < end && *next != rows->separator))
+            if (quote != start || last == start + 1 || last == end || (next < end && *next != rows->separator))
                 return false;
+            start++;
             quote = find(next, end, '"');
         }
         add_cell(rows, copy + (start - line.text), copy + (last - line.text));

@@ -33,7 +33,8 @@ int main(int argc, char **argv) {
         if (!WIFSTOPPED(status)) continue;
         long cause = WSTOPSIG(status);
         if (cause == SIGTRAP) ptrace(PTRACE_SETOPTIONS, thread, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE);
-        if (cause == AT_A_CALL && left > 0 && is_about_to_change_a_file(thread) && --left == 0) kill(child, SIGKILL);
+        bool counts = cause == AT_A_CALL && left > 0 && is_about_to_change_a_file(thread);
+        if (counts && --left == 0) kill(child, SIGKILL);
         ptrace(PTRACE_SYSCALL, thread, 0, cause == SIGTRAP || cause == SIGSTOP || cause == AT_A_CALL ? 0 : cause);
     }
     return left == 0 ? 0 : status == 0 ? 1 : 2;
