@@ -23,6 +23,7 @@ from . import DEFAULT_PREFIX
 from .markdown import table
 
 MIB = 1 << 20
+TURNS = 3
 PROGRAM = """import random;
 entry total(x: [n]i32) -> i64 { sum(i64(x)) }
 entry scaled(x: [n]i32) -> [n]i32 { 3 * x + 1 }
@@ -44,7 +45,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 def seconds(work: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
     times = []
-    for _ in range(3):
+    for _ in range(TURNS):
         before()
         start = time.perf_counter()
         work()
@@ -68,7 +69,8 @@ class Bench:
         return self.folder / "out.npy"
 
     def command(self, verb: str, entry: str, *words: str) -> list[str]:
-        return [str(self.gpk), verb, str(self.folder / "streams.gpk"), "--entry", entry, "--device", self.device, *words]
+        source = self.folder / "streams.gpk"
+        return [str(self.gpk), verb, str(source), "--entry", entry, "--device", self.device, *words]
 
     def streaming(self, verb: str, entry: str, *words: str) -> list[str]:
         return self.command(verb, entry, f"raw:{self.argument}", "--memory", str(self.cap), *words)
@@ -104,7 +106,8 @@ def stream(bench: Bench, entry: str, size: int) -> list[object]:
     np.testing.assert_equal(result[-1], LAST[entry](size // 4))
     stages = [seconds(bench.read_alone), profile["time_ms"] / 1e3]
     stages.append(seconds(partial(bench.write_alone, result.nbytes), bench.forget_result))
-    figures = [f"{bytes / MIB:.1f}" for bytes in (profile["peak_bytes"], host_peak)] + [f"{x:.3f}" for x in (whole, *stages)]
+    figures = [f"{peak / MIB:.1f}" for peak in (profile["peak_bytes"], host_peak)]
+    figures += [f"{x:.3f}" for x in (whole, *stages)]
     return [entry, f"{size / MIB:.0f}", *figures, f"{max(stages) / whole:.2f}"]
 
 
@@ -116,13 +119,21 @@ def run_side_by_side(commands: list[list[str]]) -> list[bytes]:
     return printed
 
 
+def clock_and_processor(commands: list[list[str]]) -> tuple[float, float]:
+    """The second is the mean over the turns, for all processes together."""
+    before = os.times()
+    clock = seconds(partial(run_side_by_side, commands))
+    return clock, (sum(os.times()[2:4]) - sum(before[2:4])) / TURNS
+
+
 def share(bench: Bench, darts: int) -> list[list[object]]:
     """Two processes that share nothing show what the machine itself can give."""
     one, half = (bench.command("run", "darts", str(count)) for count in (darts, darts // 2))
     ways = {"one process": [one], "two ranks": [["mpirun", "-n", "2", *one]], "two processes, half each": [half, half]}
     np.testing.assert_equal(run_side_by_side(ways["two ranks"]), run_side_by_side([one]))
-    times = {name: seconds(partial(run_side_by_side, commands)) for name, commands in ways.items()}
-    return [[name, f"{took:.2f}", f"{times['one process'] / took:.2f}"] for name, took in times.items()]
+    times = {name: clock_and_processor(commands) for name, commands in ways.items()}
+    first = times["one process"][0]
+    return [[name, f"{clock:.2f}", f"{first / clock:.2f}", f"{used:.2f}"] for name, (clock, used) in times.items()]
 
 
 def main() -> None:
@@ -145,7 +156,8 @@ def main() -> None:
         stages = "run, s", "reading", "kernels", "writing", "slowest / run"
         print(table(("entry", "file, MiB", "device, MiB", "host, MiB", *stages), rows), flush=True)
         if arguments.darts:
-            print(f"\n{table(('darts, on one thread each', 's', 'speed'), share(bench, arguments.darts))}")
+            header = "darts, on one thread each", "s", "speed", "processor, s"
+            print(f"\n{table(header, share(bench, arguments.darts))}")
 
 
 if __name__ == "__main__":

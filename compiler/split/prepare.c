@@ -1,11 +1,11 @@
 // Brings ops into the forms that can be cut along a size `n`. A reduction gets a `map` of its own, whose results
-// the pieces combine, and an update becomes a `map`:
+// the pieces combine, and an assignment to an element or a slice becomes a `map`:
 //
 //     map j { s = reduce n {..};  t = reduce n {.. s ..};  f(t) }
 //         =>   S = map j { reduce n {..} };  T = map j { reduce n {.. S[j] ..} };  map j { f(T[j]) }
 //
-//     update a, k, x   =>   map i { select i == k, x, a[i] }
-#include "schedule/kit/arithmetic.h"
+//     update a, k, x   =>   map i { if i == k { x } else { a[i] } }
+#include "schedule/kit/boxes.h"
 #include "schedule/nests/fission.h"
 #include "split/course.h"
 
@@ -34,36 +34,33 @@ Ops map_growing_reductions(Arena *arena, Marks growth, const Op *map) {
     return found;
 }
 
-static Values update_as_map(Rewriter *r, const Op *update) {
-    Builder *b = r->b;
-    Values operands = rewrite_values(r, update->operands);
-    Values indices = build_open_map(b, value_shape(operands.items[0]));
-    Value *is_there = build_bool(b, true);
-    for (int axis = 0; axis < indices.count; axis++)
-        is_there = both(b, is_there, equals(b, indices.items[axis], operands.items[1 + axis]));
-    Value *old = build_index(b, operands.items[0], indices);
-    return build_close(b, VALUES(build_select(b, is_there, operands.items[operands.count - 1], old)));
+typedef struct {
+    Marks growth;
+    Integers *integers;
+} Preparation;
+
+static Value *as_it_is(Rewriter *r, const Value *value, Values cell) {
+    (void)cell;
+    return rewrite_value(r, value);
 }
 
 static bool visit(Rewriter *r, const Op *op) {
-    Marks growth = *(Marks *)r->context;
-    Ops reductions = map_growing_reductions(r->from->arena, growth, op);
-    bool is_update = op->opcode == OP_UPDATE && value_grows(growth, op_result(op));
-    if (reductions.count || is_update) {
-        Rewriter plain = *r;
-        plain.visit = NULL;
-        rewrite_bind_all(r, op->results,
-                         is_update ? update_as_map(&plain, op) : fission_store(&plain, op, reductions, ROWS_UNDECIDED));
-        return true;
-    }
-    if (op->region_count == 0 || op_is_opened(growth, op)) return false;
+    const Preparation *p = r->context;
     Rewriter plain = *r;
     plain.visit = NULL;
-    rewrite_copy(&plain, op);
+    Interval box[MAX_RANK];
+    Ops reductions = map_growing_reductions(r->from->arena, p->growth, op);
+    if (reductions.count)
+        rewrite_bind_all(r, op->results, fission_store(&plain, op, reductions, ROWS_UNDECIDED));
+    else if (any_array_grows(p->growth, op->results) && box_find(p->integers, r->from->arena, op, box))
+        rewrite_bind_all(r, op->results, box_as_map(&plain, p->integers, op, box, as_it_is));
+    else if (op->region_count > 0 && !op_is_opened(p->growth, op))
+        rewrite_copy(&plain, op);
+    else
+        return false;
     return true;
 }
 
 Function *course_prepare(const Function *function, int slot) {
-    Marks growth = growth_find(function, slot);
-    return rewrite_function(function, visit, &growth);
+    return rewrite_function(function, visit, &(Preparation){growth_find(function, slot), integers_create(function)});
 }

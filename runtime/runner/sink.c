@@ -32,9 +32,9 @@ static gpk_error *resize(const gpk_store *store) {
     FILE *file = sink->destination->draft.stream;
     Array array = sink_array(sink);
     Failure failure = {0};
-    rewind(file);
+    bool ok = fseek(file, 0, SEEK_SET) == 0;
     sink->packing = sink->format->write_header(file, &array);
-    bool ok = fflush(file) == 0 ? check_room(sink, &failure) : failure_set(&failure, "%m");
+    ok = ok && fflush(file) == 0 ? check_room(sink, &failure) : failure_set(&failure, "%m");
     return ok ? NULL : refuse(sink, &failure);
 }
 

@@ -11,6 +11,12 @@
 
 // ---- Arguments ----
 
+// One for each parameter.
+typedef struct {
+    Store **items;
+    int count;
+} Arguments;
+
 static gpk_error *take_argument(const gpk_entry *entry, int index, const gpk_store *argument, Store **store) {
     const gpk_value_info *parameter = gpk_entry_parameter(entry, index);
     if (!argument && !parameter->has_default) return call_lacks_argument(entry, parameter);
@@ -21,14 +27,14 @@ static gpk_error *take_argument(const gpk_entry *entry, int index, const gpk_sto
 }
 
 // The first cells, as plan.h has them.
-static gpk_error *fill_cells(Run *run, Store *const *arguments, int *count) {
-    for (int i = 0; i < run->entry->public.parameter_count; i++) {
-        for (int axis = 0; axis < arguments[i]->rank; axis++) {
+static gpk_error *fill_cells(Run *run, Arguments arguments, int *count) {
+    for (int i = 0; i < arguments.count; i++) {
+        for (int axis = 0; axis < arguments.items[i]->rank; axis++) {
             Store *size;
-            TRY(store_of_index(arguments[i]->shape[axis], &size));
+            TRY(store_of_index(arguments.items[i]->shape[axis], &size));
             run_set_cell(run, (*count)++, size);
         }
-        run_set_cell(run, (*count)++, store_retain(arguments[i]));
+        run_set_cell(run, (*count)++, store_retain(arguments.items[i]));
     }
     return NULL;
 }
@@ -44,18 +50,18 @@ static void deliver(Invocation *call, int result) {
     store_release(store);
 }
 
-static gpk_error *run_whole(Run *run, Store *const *arguments, Lack *lack) {
+static gpk_error *run_whole(Run *run, Arguments arguments, Lack *lack) {
     const gpk_entry *entry = &run->entry->public;
     Member *member = run->team->members;
     uint64_t bytes = 0;
-    for (int i = 0; i < entry->parameter_count; i++)
-        if (arguments[i]->rank > 0) bytes = bytes_sum(bytes, store_bytes(arguments[i]));
+    for (int i = 0; i < arguments.count; i++)
+        if (arguments.items[i]->rank > 0) bytes = bytes_sum(bytes, store_bytes(arguments.items[i]));
     if (bytes > member->cap) {
         *lack = (Lack){member, bytes};
         return member_refuse(member, "the arguments");
     }
     Invocation call = invocation_open(run, member->lanes, run->entry->index);
-    for (int i = 0; i < entry->parameter_count; i++) invocation_add_store(&call, arguments[i]);
+    for (int i = 0; i < arguments.count; i++) invocation_add_store(&call, arguments.items[i]);
     invocation_call(&call, run_print, run);
     for (int i = 0; i < entry->result_count; i++) deliver(&call, i);
     return invocation_close(&call, lack);
@@ -71,7 +77,7 @@ static gpk_error *check_targets(const Run *run) {
     return NULL;
 }
 
-static gpk_error *run_plan(Run *run, Store *const *arguments) {
+static gpk_error *run_plan(Run *run, Arguments arguments) {
     TRY(check_targets(run));
     run->plan = &module_descriptor(run->entry->module)->entries[run->entry->index].plan;
     if (!(run->cells = calloc(run->plan->cell_count + 1, sizeof(Store *)))) return error_no_host_memory();
@@ -124,7 +130,7 @@ static gpk_error *after_shortage(gpk_error *shortage, gpk_error *outcome) {
     return outcome;
 }
 
-static gpk_error *run_somehow(Run *run, const gpk_entry *entry, Store *const *arguments) {
+static gpk_error *run_somehow(Run *run, const gpk_entry *entry, Arguments arguments) {
     const gpk_team *team = run->team;
     Lack lack = {0};
     if (team->member_count > 1 || team->ranks.count > 1) {
@@ -148,7 +154,7 @@ static gpk_error *perform(Run *run, const gpk_entry *entry, const gpk_store *con
     gpk_error *error = NULL;
     for (int i = 0; i < entry->parameter_count && !error; i++)
         error = take_argument(entry, i, i < count ? arguments[i] : NULL, &stores[i]);
-    if (!error) error = run_somehow(run, entry, stores);
+    if (!error) error = run_somehow(run, entry, (Arguments){stores, entry->parameter_count});
     for (int i = 0; i < entry->parameter_count; i++) store_release(stores[i]);
     free(stores);
     return error;

@@ -118,7 +118,7 @@ gpk_error *store_of_argument(const gpk_store *argument, Store **store) {
         return release_on_error(store, error_new(GPK_ERROR_ARGUMENT, "an argument has neither `elements` nor `read`"));
     if (fresh->rank > 0) return NULL;
     gpk_error *error = store_read(fresh, 0, 1, &fresh->scalar);
-    fresh->elements = (char *)&fresh->scalar;
+    if (!error) fresh->elements = (char *)&fresh->scalar;
     return release_on_error(store, error);
 }
 

@@ -7,9 +7,8 @@
 # CHECK-COUNT-5: once
 import pickle
 
-import numpy as np
-
 import gpk
+import numpy as np
 
 x = np.arange(50_000, dtype=np.int32)
 

@@ -145,7 +145,7 @@ static bool read_run(int file, const Packing *packing, int64_t position, int64_t
 bool packing_read_at(int file, const Packing *packing, Stretch stretch, Failure *failure) {
     if (needs_no_change(packing, stretch.type))
         return read_run(file, packing, stretch.first, stretch.count, stretch.elements, failure);
-    double piece[PIECE * sizeof(Number) / sizeof(double)];
+    double piece[PIECE * sizeof(Number) / sizeof(double)] = {0};
     int64_t stride = run_stride(packing);
     for (int64_t column = 0; column < least(stride, stretch.count); column++)
         for (int64_t at = column; at < stretch.count; at += PIECE * stride) {

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import numpy as np
 
-source, ways = Path(sys.argv[1]), [re.fullmatch(r"([\w,]+)(?:/(\w+))?(?:\*(\d+))?", way).groups() for way in sys.argv[2:]]
+source = Path(sys.argv[1])
+ways = [re.fullmatch(r"([\w,]+)(?:/(\w+))?(?:\*(\d+))?", way).groups() for way in sys.argv[2:]]
 scratch = tempfile.TemporaryDirectory()
 folder = Path(scratch.name)
 
