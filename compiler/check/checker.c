@@ -102,7 +102,8 @@ bool checker_spend(Checker *c, int64_t work) {
     if (work > WORK_LIMIT - checker_work(c))
         return give_up(c, "this is too large once its calls are inlined; use a loop for what repeats");
     if (c->earlier_work + checker_work(c) > PROGRAM_WORK_LIMIT)
-        return give_up(c, "by here, the program is too large once its calls are inlined; give entries files of their own");
+        return give_up(c,
+                       "by here, the program is too large once its calls are inlined; give entries files of their own");
     c->work += (int)work;
     return !c->failed;
 }

@@ -5,7 +5,8 @@
 
 const char target_names[] =
     "cpu, x86-64-v3, x86-64-v4, aarch64, sim, sim64, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, "
-    "sm_110, sm_120, sm_121, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200 "
+    "sm_110, sm_120, sm_121, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, "
+    "gfx1200 "
     "and gfx1201";
 
 static const struct {
