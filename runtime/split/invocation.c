@@ -8,7 +8,7 @@ static Pool *pool_of(const Invocation *invocation) {
     return &device->pool;
 }
 
-void invocation_note(Invocation *invocation, gpk_error *error) {
+static void invocation_note(Invocation *invocation, gpk_error *error) {
     invocation->error = error_first(invocation->error, error);
 }
 

@@ -17,8 +17,6 @@ typedef struct {
 Invocation invocation_open(Run *run, Lane *lane, int entry);
 // `lack` may be NULL.
 gpk_error *invocation_close(Invocation *invocation, Lack *lack);
-// Keeps the first error.
-void invocation_note(Invocation *invocation, gpk_error *error);
 
 void invocation_add_index(Invocation *invocation, int64_t index);
 void invocation_add_window(Invocation *invocation, const Window *window);

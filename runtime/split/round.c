@@ -1,4 +1,5 @@
 #include "split/round.h"
+#include "core/threads.h"
 #include "split/invocation.h"
 #include "split/transfer.h"
 #include <stdlib.h>
@@ -187,7 +188,7 @@ gpk_error *round_run(Joins *joins, Progress *progress) {
     for (int i = 0; i < joins->step->output_count; i++)
         if (joins->step->outputs[i].join == JOIN_CARRY) round.carries[i] = store_retain(joins->joined[i]);
     int lanes = team_working_lane_count(joins->run->team);
-    run_together(count < lanes ? (int)count : lanes, work, &round);
+    threads_run_together(count < lanes ? (int)count : lanes, work, &round);
     for (int64_t number = round.added; number < round.taken; number++)
         errand_free(&round, &round.errands[number % MOST_AHEAD]);
     outputs_free(joins->step, round.carries);

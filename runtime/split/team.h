@@ -65,7 +65,3 @@ uint64_t member_share_bytes(const Member *member);
 uint64_t member_peak_bytes(const Member *member);
 
 gpk_error *lane_function(Lane *lane, const Entry *entry, gpk_function **function);
-
-// Calls `work` with each number below `count`, all at once: 0 on this thread, and each other on one of its own. A
-// thread that cannot be had leaves its call to be made here afterwards.
-void run_together(int count, void (*work)(void *context, int number), void *context);

@@ -15,7 +15,7 @@ static uint64_t row_elements(const Window *window) {
 
 Window window_of_all(Store *store) { return (Window){store, .length = rows_of(store, 0)}; }
 
-bool window_is_inside(const Window *window) {
+static bool window_is_inside(const Window *window) {
     return window->start >= 0 && window->start <= rows_of(window->store, window->axis) - window->length;
 }
 

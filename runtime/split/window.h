@@ -12,7 +12,6 @@ typedef struct {
 
 // A scalar counts as one row.
 Window window_of_all(Store *store);
-bool window_is_inside(const Window *window);
 void window_shape(const Window *window, int64_t *shape);
 // UINT64_MAX if that overflows.
 uint64_t window_bytes(const Window *window);

@@ -1,18 +1,19 @@
 #include "devices/cpu/crew.h"
-#include "core/interrupt.h"
+#include "core/clock.h"
+#include "core/threads.h"
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     MOST_THREADS = 1024,
-    TURNS_EACH = 64,           // into which a thread's share is cut, so that uneven pieces even out
-    SPIN_NANOSECONDS = 100000, // before a thread sleeps; launches often follow each other sooner than it could wake
+    TURNS_EACH = 64, // into which a thread's share is cut, so that uneven pieces even out
 };
+
+static const double SPIN_SECONDS = 1e-4; // before a thread sleeps; launches often come sooner than it could wake
 
 typedef struct {
     Task *task;
@@ -45,14 +46,8 @@ struct Crew {
 
 // ---- Waiting ----
 
-static int64_t now_in_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static void wait_until(Crew *crew, Counter *counter, bool is_zero) {
-    for (int64_t end = now_in_nanoseconds() + SPIN_NANOSECONDS; now_in_nanoseconds() < end;)
+    for (double end = clock_now() + SPIN_SECONDS; clock_now() < end;)
         if ((counter->count == 0) == is_zero) return;
     pthread_mutex_lock(&crew->lock);
     counter->sleepers++;
@@ -94,22 +89,17 @@ static void *work(void *argument) {
 }
 
 // The child of a `fork` has none of its parent's threads, and a lock that one of them may have held, so it starts
-// afresh. A thread that cannot be had leaves its work to the others. The program's signals stay with its own threads.
+// afresh. A thread that cannot be had leaves its work to the others.
 static void start_workers(Crew *crew) {
     crew->started = 1;
     crew->process = getpid();
     crew->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     crew->unclaimed = crew->unfinished = (Counter){.changed = PTHREAD_COND_INITIALIZER};
-    sigset_t all, before;
-    sigfillset(&all);
-    sigdelset(&all, INTERRUPT_SIGNAL);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     for (; crew->started < crew->size; crew->started++) {
         Worker *worker = &crew->workers[crew->started];
         worker->crew = crew;
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
+        if (!thread_start(&worker->thread, work, worker)) break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void crew_run(Crew *crew, Task *task, const void *context, int64_t pieces) {
