@@ -113,8 +113,8 @@ static bool deliver(View *view, DLDevice place, PyObject *copy, PyObject *stream
     if (must_move && (place.type != DL_CPU || copy == Py_False))
         return PyErr_Format(PyExc_BufferError, "an array on %s goes elsewhere only as a copy on the host",
                             view->device->info->name);
+    if (must_move) return view_download(view); // PyTorch names the card's stream even then, and the copy waits anyway
     if (place.type == DL_CPU && stream != Py_None) return PyErr_Format(PyExc_ValueError, "host memory has no streams");
-    if (must_move) return view_download(view);
     if (copy == Py_True && !view_copy(view)) return false;
     return place.type == DL_CPU || order_before((Array *)view->owner, stream);
 }

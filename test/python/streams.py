@@ -135,6 +135,11 @@ def test_copies_for_a_consumer():
         result.__dlpack__(dl_device=(1, 0), copy=False)
 
 
+def test_a_copy_on_the_host_for_a_consumer_that_names_a_stream():
+    capsule = module.twice([[1, 2]]).__dlpack__(max_version=(1, 0), dl_device=(1, 0), stream=0 if IS_HIP else 1)
+    assert list((ctypes.c_int32 * 2).from_address(versioned_in(capsule).tensor.data)) == [2, 4]
+
+
 def test_a_loop_is_replayed_on_the_default_stream():
     names, result = driver_calls(lambda: module.between_kernels(200))
     assert result == here.between_kernels(200, device="sim") and (IS_HIP or "GraphLaunch" in names)
