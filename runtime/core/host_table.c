@@ -124,7 +124,7 @@ static int32_t map_matrix(Call *call, DeviceAddress map, const Matrix *matrix) {
     const gpk_device *device = call->device;
     if (!device->kind->map_matrix || map % TENSOR_MAP_ALIGNMENT)
         return record(call, function_fault(call->function, "makes an impossible tensor map"));
-    _Alignas(TENSOR_MAP_ALIGNMENT) char bytes[TENSOR_MAP_BYTES] = {0};
+    _Alignas(TENSOR_MAP_BYTES) char bytes[TENSOR_MAP_BYTES] = {0};
     return record(call, device->kind->map_matrix(device->state, matrix, bytes)) ||
            write_memory(call, map, bytes, sizeof bytes);
 }

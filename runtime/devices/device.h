@@ -91,7 +91,8 @@ typedef struct {
     // Signals the kind's own threads, during a call and perhaps from a handler. NULL for a kind with none.
     void (*signal_workers)(Device *device, int signal);
 
-    // Describes a matrix in the TENSOR_MAP_BYTES of host memory at `map`. NULL for a kind with no copy engine.
+    // Describes a matrix in the TENSOR_MAP_BYTES of host memory at `map`, which is a multiple of that size, as CUDA 13
+    // declares its maps to be. NULL for a kind with no copy engine.
     gpk_error *(*map_matrix)(Device *device, const Matrix *matrix, void *map);
 
     // Timers measure the work queued between these two, and `stop_timer` waits for it.

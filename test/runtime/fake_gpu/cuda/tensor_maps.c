@@ -8,7 +8,7 @@ DriverResult cuTensorMapEncodeTiled(CudaTensorMap *map, unsigned type, uint32_t 
                                     unsigned fill) {
     BEGIN();
     REQUIRE(capability_of(current_card()) >= 90, "this card has no copy engine for tensors");
-    REQUIRE((uintptr_t)map % 64 == 0 && (uintptr_t)address % 16 == 0, "the map or its matrix is misaligned");
+    REQUIRE((uintptr_t)map % 128 == 0 && (uintptr_t)address % 16 == 0, "the map or its matrix is misaligned");
     REQUIRE(type == 9 && rank == 2 && interleave == 0 && swizzle == 3 && promotion == 2 && fill == 0,
             "no card has confirmed this kind of map");
     for (uint32_t axis = 0; axis < rank; axis++) {
