@@ -40,7 +40,7 @@ gpk_stage(tools gpkc_check) # for `gpk fmt` and `gpk doc`
 gpk_stage(analysis gpkc_ir)
 gpk_stage(passes gpkc_analysis)
 gpk_stage(schedule gpkc_passes)
-target_include_directories(gpkc_schedule PRIVATE ${PROJECT_SOURCE_DIR}/runtime) # for core/tensor_abi.h
+target_include_directories(gpkc_schedule PRIVATE ${PROJECT_SOURCE_DIR}/runtime) # for core/cards.h and tensor_abi.h
 
 gpk_stage(split gpkc_schedule)
 target_include_directories(gpkc_split PUBLIC ${PROJECT_SOURCE_DIR}/runtime) # for core/plan.h

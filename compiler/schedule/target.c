@@ -1,22 +1,18 @@
 #include "schedule/target.h"
 
+#include "core/cards.h"
 #include "support/arena.h"
 #include <string.h>
 
-const char target_names[] =
-    "cpu, x86-64-v3, x86-64-v4, aarch64, sim, sim64, sm_75, sm_80, sm_86, sm_87, sm_89, sm_90, sm_90a, sm_100, sm_103, "
-    "sm_110, sm_120, sm_121, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, "
-    "gfx1200 "
-    "and gfx1201";
+#define LISTED(name, ...) ", " #name
+#define ROW(name, ...) {#name, __VA_ARGS__},
+
+const char target_names[] = "cpu, x86-64-v3, x86-64-v4, aarch64, sim, sim64" NVIDIA_CARDS(LISTED) AMD_CARDS(LISTED);
 
 static const struct {
     const char *name;
     int capability, processor_threads, processor_shared_kib;
-} nvidia_cards[] = {
-    {"sm_75", 75, 1024, 64},    {"sm_80", 80, 2048, 164},   {"sm_86", 86, 1536, 100},   {"sm_87", 87, 1536, 164},
-    {"sm_89", 89, 1536, 100},   {"sm_90", 90, 2048, 228},   {"sm_90a", 90, 2048, 228},  {"sm_100", 100, 2048, 228},
-    {"sm_103", 103, 2048, 228}, {"sm_110", 110, 1536, 228}, {"sm_120", 120, 1536, 100}, {"sm_121", 121, 1536, 100},
-};
+} nvidia_cards[] = {NVIDIA_CARDS(ROW)};
 
 static bool find_nvidia_card(const char *name, Target *target) {
     for (int i = 0; i < COUNT_OF(nvidia_cards); i++) {
@@ -40,15 +36,10 @@ static bool find_nvidia_card(const char *name, Target *target) {
     return false;
 }
 
-// Where waves have 32 lanes, a multiprocessor is a pair of compute units, which share a block's memory.
 static const struct {
     const char *name;
     int lanes, processor_shared_kib;
-} amd_cards[] = {
-    {"gfx90a", 64, 64},   {"gfx942", 64, 64},   {"gfx950", 64, 160},  {"gfx1030", 32, 128},
-    {"gfx1100", 32, 128}, {"gfx1101", 32, 128}, {"gfx1102", 32, 128}, {"gfx1103", 32, 128},
-    {"gfx1150", 32, 128}, {"gfx1151", 32, 128}, {"gfx1200", 32, 128}, {"gfx1201", 32, 128},
-};
+} amd_cards[] = {AMD_CARDS(ROW)};
 
 static bool find_amd_card(const char *name, Target *target) {
     for (int i = 0; i < COUNT_OF(amd_cards); i++) {

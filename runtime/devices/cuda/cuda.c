@@ -31,10 +31,7 @@ static gpk_error *open_driver(Driver *driver) {
 
 // ---- A card ----
 
-enum {
-    OLDEST_CAPABILITY = 75,
-    HOPPER = 90, // whose fastest products need PTX that runs on no other card
-};
+enum { OLDEST_CAPABILITY = 75 };
 
 static gpk_error *attach(Card *card, int index) {
     CudaCard *cuda = (CudaCard *)card;
@@ -45,12 +42,14 @@ static gpk_error *attach(Card *card, int index) {
     TRY(CARD_CALL(card, device_attribute, &base->shared_limit, CUDA_SHARED_LIMIT, card->handle));
     TRY(CARD_CALL(card, device_attribute, &major, CUDA_CAPABILITY_MAJOR, card->handle));
     TRY(CARD_CALL(card, device_attribute, &minor, CUDA_CAPABILITY_MINOR, card->handle));
+    TRY(CARD_CALL(card, version, &cuda->driver_version));
     card->most_threads = INT64_MAX;
     cuda->capability = 10 * major + minor;
-    snprintf(base->target, sizeof base->target, "sm_%d%s", cuda->capability, cuda->capability == HOPPER ? "a" : "");
-    if (cuda->capability >= OLDEST_CAPABILITY) return CARD_CALL(card, context_retain, &cuda->context, card->handle);
-    return error_new(GPK_ERROR_DEVICE, "cuda:%d (%s) is %s, and gpk needs sm_%d or later: use the device cpu", index,
-                     base->description, base->target, OLDEST_CAPABILITY);
+    if (cuda->capability < OLDEST_CAPABILITY)
+        return error_new(GPK_ERROR_DEVICE, "cuda:%d (%s) is sm_%d, and gpk needs sm_%d or later: use the device cpu",
+                         index, base->description, cuda->capability, OLDEST_CAPABILITY);
+    snprintf(base->target, sizeof base->target, "%s", cuda_best_target(base));
+    return CARD_CALL(card, context_retain, &cuda->context, card->handle);
 }
 
 static void detach(Card *card) {

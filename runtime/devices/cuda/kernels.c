@@ -1,22 +1,36 @@
 // Choosing and loading PTX.
+#include "core/cards.h"
 #include "devices/cuda/cuda.h"
 #include <stdlib.h>
 #include <string.h>
 
-// PTX for sm_N runs on any card from N on, and PTX for sm_Na only on N itself, where it is the better choice.
+enum { MAP_FENCE_DRIVER = 12030 }; // the first to know PTX 8.3, whose fence for tensor maps a `wgmma` kernel has
+
+// PTX for sm_N runs on any card from N on, and PTX for sm_Na only on N itself. There it is the best choice, or the last
+// if the driver may not load it.
 int cuda_rate_target(const Device *device, const char *target) {
-    int capability = ((const CudaCard *)device)->capability;
+    const CudaCard *cuda = (const CudaCard *)device;
     if (strncmp(target, "sm_", 3) != 0) return 0;
     char *suffix;
     long wanted = strtol(target + 3, &suffix, 10);
-    if (wanted <= 0 || wanted > capability) return 0;
-    if (strcmp(suffix, "a") == 0) return wanted == capability ? 2 * capability + 1 : 0;
-    return *suffix == '\0' ? 2 * (int)wanted : 0;
+    if (wanted <= 0 || wanted > cuda->capability) return 0;
+    if (*suffix == '\0') return 2 * (int)wanted;
+    if (strcmp(suffix, "a") != 0 || wanted != cuda->capability) return 0;
+    return cuda->driver_version >= MAP_FENCE_DRIVER ? 2 * cuda->capability + 1 : 1;
 }
 
-static gpk_error *driver_too_old(Card *card, const char *log) {
-    int version = 0;
-    TRY(CARD_CALL(card, version, &version));
+const char *cuda_best_target(const Device *device) {
+#define NAME(name, ...) #name,
+    static const char *const targets[] = {NVIDIA_CARDS(NAME)};
+#undef NAME
+    const char *best = NULL;
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
+        if (cuda_rate_target(device, targets[i]) > (best ? cuda_rate_target(device, best) : 0)) best = targets[i];
+    return best;
+}
+
+static gpk_error *driver_too_old(const Card *card, const char *log) {
+    int version = ((const CudaCard *)card)->driver_version;
     return error_new(GPK_ERROR_DEVICE,
                      "NVIDIA's driver, for CUDA %d.%d, is too old for this module's PTX: update it, or compile for an "
                      "older --target%s%s",

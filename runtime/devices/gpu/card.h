@@ -20,7 +20,8 @@ typedef struct {
     size_t card_bytes; // of the vendor's own structure, which embeds a Card first
     // Loads and starts the driver, which takes a noticeable time only once.
     gpk_error *(*open_driver)(Driver *driver);
-    // Fills in the card's target, processors and limits, or refuses it, and takes what `push` needs.
+    // Fills in the card's target (one of core/cards.h), processors and limits, or refuses it, and takes what `push`
+    // needs.
     gpk_error *(*attach)(Card *card, int index);
     // Follows whether or not `attach` succeeded. May be NULL.
     void (*detach)(Card *card);

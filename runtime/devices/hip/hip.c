@@ -1,4 +1,5 @@
 // The `hip` kind: AMD's runtime, cards and code objects. docs/amd.md says what has been checked.
+#include "core/cards.h"
 #include "devices/gpu/card.h"
 #include "devices/hip/target_id.h"
 #include <dlfcn.h>
@@ -57,6 +58,12 @@ typedef struct {
     int callers_card; // the one that was current before `push`
 } HipCard;
 
+static bool has_target(const char *id) {
+#define RUNS(name, ...) target_id_rate(id, #name) ||
+    return AMD_CARDS(RUNS) false;
+#undef RUNS
+}
+
 // What to compile for is the bare processor, so that a module still runs when a feature is switched.
 static gpk_error *identify(Card *card, int index) {
     HipCard *hip = (HipCard *)card;
@@ -68,7 +75,9 @@ static gpk_error *identify(Card *card, int index) {
                          card->base.description);
     snprintf(hip->target_id, sizeof hip->target_id, "%s", id);
     snprintf(card->base.target, sizeof card->base.target, "%.*s", (int)target_id_processor_length(id), id);
-    return NULL;
+    if (has_target(id)) return NULL;
+    return error_new(GPK_ERROR_DEVICE, "hip:%d (%s) is %s, for which gpk has no target: use the device cpu", index,
+                     card->base.description, card->base.target);
 }
 
 static gpk_error *attach(Card *card, int index) {

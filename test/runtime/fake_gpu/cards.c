@@ -53,7 +53,7 @@ FakeCard *current_card(void) {
 
 DriverResult fake_version(int *version) {
     BEGIN();
-    *version = front.version;
+    *version = (int)number_setting("VERSION", front.version);
     return 0;
 }
 

@@ -9,6 +9,7 @@
 //   CARDS     one for each card, or "" for none: compute capabilities ("90" by default, "75,120"), or target IDs
 //             ("gfx942:sramecc+:xnack-" by default)
 //   MEMORY    the bytes on each card
+//   VERSION   the driver's, in the vendor's own numbers: 12020 for CUDA 12.2
 //   PTX       the newest PTX that loads, as 90 for 9.0
 //   FAIL      a call to fail once, by its number from 1 or by its name, and then perhaps ":STATUS". With a "+" after
 //             that, every later call fails too
