@@ -22,7 +22,8 @@ if(GPK_SANITIZE OR GPK_FUZZ)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror=switch -Werror=implicit-function-declaration)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror=switch -Werror=implicit-function-declaration
+                    -Werror=incompatible-pointer-types)
 add_compile_definitions(_GNU_SOURCE GPK_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(runtime)
