@@ -34,6 +34,7 @@ static bool is_dense(const View *view) {
     if (view_bytes(view) == 0) return true;
     uint64_t stride = element_bytes(view);
     for (int axis = view->rank - 1; axis >= 0; stride *= view->shape[axis--])
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the rank was checked as the view was made
         if (view->shape[axis] != 1 && view->strides[axis] != (int64_t)stride) return false;
     return true;
 }

@@ -33,10 +33,12 @@ static gpk_error *reach(const Pass *pass, int64_t first, int64_t count, Window *
 
 // ---- The size of a piece ----
 
+// A row counts for at least a byte, so that pieces which read nothing stay small too.
 static gpk_error *measure(const Pass *pass, int64_t rows, uint64_t *bytes) {
     TRY(reach(pass, pass->progress.next, rows, pass->windows));
     *bytes = 0;
     for (int i = 0; i < pass->step->window_count; i++) *bytes = bytes_sum(*bytes, window_bytes(&pass->windows[i]));
+    if (*bytes < (uint64_t)rows) *bytes = rows;
     return NULL;
 }
 

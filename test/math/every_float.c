@@ -102,7 +102,7 @@ static inline double error_in_ulp(double result, double truth, double floor) {
     bool is_wrong = (error != error) | ((copysign(1, result) != copysign(1, truth)) & (floor == 0));
     is_wrong |= ((truth == 0) | (fabs(truth) == INFINITY)) & (result != truth);
     error = is_wrong ? INFINITY : error;
-    return (truth != truth) & (result != result) ? 0 : error;
+    return ((truth != truth) & (result != result)) ? 0 : error;
 }
 
 static void compare_run(Sweep *s, double floor) {

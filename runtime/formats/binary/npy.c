@@ -38,7 +38,7 @@ static bool npy_write(const Output *output, Failure *failure) {
     npy_write_header(output->file, array);
     if (array->type == GPK_BF16)
         write_widened(output->file, array->elements, array_count(array));
-    else
+    else if (array_count(array) > 0)
         fwrite(array->elements, gpk_type_size(array->type), array_count(array), output->file);
     return true;
 }

@@ -27,7 +27,7 @@ static Packing raw_write_header(FILE *file, const Array *array) {
 static bool raw_write(const Output *output, Failure *failure) {
     (void)failure;
     const Array *array = &output->results->array;
-    fwrite(array->elements, gpk_type_size(array->type), array_count(array), output->file);
+    if (array_count(array) > 0) fwrite(array->elements, gpk_type_size(array->type), array_count(array), output->file);
     return true;
 }
 

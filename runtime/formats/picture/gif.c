@@ -52,6 +52,7 @@ static bool put_frame(Gif *gif, const Palette *palette, GifPixelType *indices, F
 bool gif_add_frame(Gif *gif, const Array *levels, Failure *failure) {
     int64_t height = levels->shape[0], width = levels->shape[1];
     if (!gif->encoder && !start(gif, height, width, failure)) return false;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a failure is always false
     if (height != gif->encoder->SHeight || width != gif->encoder->SWidth)
         return failure_set(failure, "frame %" PRId64 " has %" PRId64 " x %" PRId64 " pixels, but the first had %d x %d",
                            gif->frame_count + 1, width, height, gif->encoder->SWidth, gif->encoder->SHeight);

@@ -65,6 +65,7 @@ static bool spell_piece(Cells *cells, Failure *failure) {
 
 static bool write_cell(FILE *file, Cells *cells, char ending, Failure *failure) {
     if (!cells->next && !spell_piece(cells, failure)) return false;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a failure is always false
     size_t length = strcspn(cells->next, ",]");
     fwrite(cells->next, 1, length, file);
     fputc(ending, file);

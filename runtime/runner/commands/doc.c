@@ -11,7 +11,7 @@ static Status list_library(Arena *arena, const Options *options) {
 
 // As in `import`, a bare name is a module's. Anything else is a path.
 static Status find_source(Arena *arena, const char *subject, const Source **source) {
-    const char *fault;
+    const char *fault = "";
     const EmbeddedFile *file = library_find(subject);
     if ((*source = file ? library_source(arena, file) : source_read(arena, subject, &fault))) return STATUS_SUCCESS;
     if (strpbrk(subject, "./")) return report(STATUS_USAGE, "cannot read %s: %s", subject, fault);

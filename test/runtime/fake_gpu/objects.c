@@ -55,7 +55,9 @@ void objects_sweep(FakeCard *card, bool may_remain) {
         REQUIRE(may_remain, "%s has leaked", kind_names[object->kind]);
         card->objects = object->next;
         if (object->kind == EXECUTABLE) work_clear(&((Graph *)object->memory)->work);
+        if (object->kind == STREAM) work_clear(&((DriverStream)object->memory)->queue);
         destroy(card, object);
     }
+    if (may_remain) work_clear(&card->default_stream.queue);
     card->streams = 0;
 }
