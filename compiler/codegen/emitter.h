@@ -157,6 +157,7 @@ int access_bytes(const Op *op);
 // The values of a `load` or `store`, at an address that this function can use.
 void emit_load_at(Emitter *e, const Op *op, LLVMValueRef address);
 void emit_store_at(Emitter *e, const Op *op, LLVMValueRef address);
+void emit_prefetch(Emitter *e, LLVMValueRef address, int lines_ahead);
 LLVMValueRef emit_atomic_at(Emitter *e, const Op *op, LLVMValueRef address); // or `compare_swap`
 LLVMValueRef table_address(Emitter *e, const Table *table, Scalar scalar);
 LLVMValueRef emit_lookup(Emitter *e, const Op *op);

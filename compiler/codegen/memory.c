@@ -90,9 +90,9 @@ void emit_load_at(Emitter *e, const Op *op, LLVMValueRef address) {
     }
 }
 
-static void prefetch_next_line(Emitter *e, LLVMValueRef address) {
+void emit_prefetch(Emitter *e, LLVMValueRef address, int lines_ahead) {
     enum { LINE_BYTES = 64, TO_READ = 0, SECOND_LEVEL = 2, DATA = 1 };
-    LLVMValueRef line = constant_i64(e, LINE_BYTES);
+    LLVMValueRef line = constant_i64(e, lines_ahead * LINE_BYTES);
     emit_intrinsic(e, "llvm.prefetch",
                    REGISTERS(LLVMBuildGEP2(e->llvm, memory_type(e, U8), address, &line, 1, ""),
                              constant_i32(e, TO_READ), constant_i32(e, SECOND_LEVEL), constant_i32(e, DATA)));
@@ -106,7 +106,7 @@ void emit_store_at(Emitter *e, const Op *op, LLVMValueRef address) {
         bundle = count == 1 ? x : LLVMBuildInsertElement(e->llvm, bundle, x, constant_i32(e, i), "");
     }
     describe_access(e, op, LLVMBuildStore(e->llvm, LLVMBuildBitCast(e->llvm, bundle, access_type(e, op), ""), address));
-    if (op->attribute == ORDER_APPENDING) prefetch_next_line(e, address);
+    if (op->attribute == ORDER_APPENDING) emit_prefetch(e, address, 1);
 }
 
 // ---- Atomics ----

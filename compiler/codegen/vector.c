@@ -98,7 +98,7 @@ static void store_plainly(Emitter *e, const Access *access, LLVMValueRef address
     LLVMSetAlignment(LLVMBuildStore(e->llvm, x, address), scalar_bytes(access->scalar));
 }
 
-// Only whole cache lines can go past the caches.
+// Only whole cache lines can go past the caches. Any other store fetches the line that its neighbour will need.
 static void store_streaming(Emitter *e, const Access *access, LLVMValueRef address, LLVMValueRef x) {
     LLVMValueRef skew = LLVMBuildAnd(e->llvm, emit_to_slot(e, address), constant_i64(e, CACHE_LINE_BYTES - 1), "");
     LLVMBasicBlockRef skewed = block_create(e, "skewed"), end = block_create(e, "stored");
@@ -111,6 +111,7 @@ static void store_streaming(Emitter *e, const Access *access, LLVMValueRef addre
     LLVMValueRef plain = LLVMBuildStore(e->llvm, x, address);
     LLVMSetAlignment(plain, scalar_bytes(access->scalar));
     LLVMSetVolatile(plain, true); // or LLVM would merge the two
+    emit_prefetch(e, address, 2);
     LLVMBuildBr(e->llvm, end);
     block_enter(e, end);
     e->kernel->lockstep->has_streamed = true;

@@ -5,7 +5,7 @@
 
 #include "schedule/kit/crossing.h"
 
-enum { CACHE_LINE_BYTES = 64, LARGEST_SIDE = 16, SQUARES_ALONG = 64, SQUARES_ACROSS = 4 };
+enum { CACHE_LINE_BYTES = 64, LARGEST_SIDE = 16, SQUARES_ALONG = 32, SQUARES_ACROSS = 32 };
 
 // Swaps the blocks off the diagonal, from blocks of half the side down to single elements.
 static void turn(Kernel *k, Values *square) {
