@@ -5,10 +5,17 @@
 
 enum { SPECULATED_WEIGHT = 16 }; // of a branch that costs less to run than to skip
 
+static bool loads_indirectly(const Op *op, void *divergence) {
+    if (op->opcode != OP_LOAD || !((const Divergence *)divergence)[op_operand(op, 1)->id].varies) return false;
+    const Op *convert = value_op(op_operand(op, 1), OP_CONVERT);
+    return value_op(convert ? op_operand(convert, 0) : op_operand(op, 1), OP_LOAD);
+}
+
 void lockstep_start(Emitter *e, const Region *body) {
     Lockstep *lockstep = e->kernel->lockstep = ARENA_NEW(e->arena, Lockstep);
     *lockstep = (Lockstep){e->kernel->info->threads, ARENA_ARRAY(e->arena, Divergence, e->entry->function->id_count)};
     divergence_trace(body, lockstep->divergence);
+    lockstep->is_indirect = region_any(body, loads_indirectly, lockstep->divergence);
 }
 
 static Divergence divergence_of(const Emitter *e, const Value *value) {

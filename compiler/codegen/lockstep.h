@@ -12,6 +12,7 @@ struct Lockstep {
     Divergence *divergence; // by id
     LLVMValueRef mask;      // NULL while all lanes run
     LLVMValueRef picked;    // while a failure is reported: the lane whose values `register_of` gives
+    bool is_indirect;       // its lanes load at indices that they have loaded
     bool has_streamed;      // past the caches
 };
 

@@ -7,6 +7,7 @@
 enum {
     LONGEST_STEP = 4, // between lanes, up to which loading all that lies between beats a gather
     CACHE_LINE_BYTES = 64,
+    LINES_AHEAD = 16,
 };
 
 // Lane `i` of `count` is lane `first + i * step` of `x`.
@@ -80,11 +81,20 @@ static LLVMValueRef load_lanes(Emitter *e, const Access *access) {
                              : load_span(e, access, address);
 }
 
+// Beside scattered reads, the processor no longer fetches a stream ahead by itself.
+static void fetch_ahead(Emitter *e, const Access *access) {
+    LLVMValueRef address = advance(e, access, access->start, register_of(e, access->offset));
+    for (int line = 0; line * CACHE_LINE_BYTES < access->lanes * scalar_bytes(access->scalar); line++)
+        emit_prefetch(e, address, LINES_AHEAD + line);
+}
+
 void emit_vector_load(Emitter *e, const Op *op) {
     Scalar scalar = value_scalar(op_result(op));
     Access access = op->opcode == OP_LOOKUP
                         ? access_of(e, scalar, table_address(e, op->table, scalar), op_operand(op, 0))
                         : access_of(e, scalar, operand_of(e, op, 0), op_operand(op, 1));
+    bool is_stream = op->opcode == OP_LOAD && !access.divergence.varies && access.divergence.step == 1;
+    if (is_stream && op->attribute == ORDER_CONSTANT && e->kernel->lockstep->is_indirect) fetch_ahead(e, &access);
     LLVMValueRef loaded = load_lanes(e, &access);
     register_define(e, op_result(op), scalar == BOOL ? LLVMBuildIsNotNull(e->llvm, loaded, "") : loaded);
 }

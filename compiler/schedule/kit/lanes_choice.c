@@ -11,6 +11,7 @@ enum {
     USUAL_LANES = 8,        // what a vector gains over a scalar
     HEAVIEST_OPERATOR = 48, // that is written out for each step across the lanes
     MOST_LANES = 64,
+    SHORT_TURN = 32, // ops, past which four copies of a loop's temporaries would not fit in the registers
 };
 static const double shared_cost = 1.0 / USUAL_LANES, near_cost = 0.5, gather_cost = 1.5;
 
@@ -125,6 +126,7 @@ int lanes_for_values(const Host *host, Values values) {
 typedef struct {
     int widest;  // in bytes, of all but indices
     int carried; // the most scalars that a loop or a reduction passes from turn to turn
+    int turn;    // the ops in the longest turn of such a loop, if it has no loop inside
 } Shape;
 
 static bool measure(const Op *op, void *context) {
@@ -136,6 +138,9 @@ static bool measure(const Op *op, void *context) {
             shape->widest = widest_of(VALUES(result), shape->widest);
     }
     if (op_has(op, TRAIT_REPEATS) && scalars > shape->carried) shape->carried = scalars;
+    if (op_has(op, TRAIT_REPEATS) && scalars && !region_contains_trait(op->regions[0], TRAIT_REPEATS) &&
+        region_size(op->regions[0]) > shape->turn)
+        shape->turn = region_size(op->regions[0]);
     return false;
 }
 
@@ -158,7 +163,7 @@ int lanes_width(const Host *host, const Op *op) {
     op_any(op, measure, &shape);
     int registers = 1; // for each value
     if (shape.carried || op_contains_trait(op, TRAIT_MATH)) registers = 2;
-    if (takes_them && shape.carried && 8 * shape.carried <= processor->vector_registers &&
+    if (takes_them && shape.carried && 8 * shape.carried <= processor->vector_registers && shape.turn <= SHORT_TURN &&
         !op_contains_trait(op, TRAIT_MATH))
         registers = 4;
     if (4 * shape.carried > processor->vector_registers) registers = 1;
