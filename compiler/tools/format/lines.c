@@ -86,7 +86,7 @@ static Lines gather_lines(Arena *arena, Pieces pieces) {
 
 // Comments after the code of neighbouring lines share a column, as long as all of them fit.
 static void align_comments(Lines lines) {
-    for (int first = 0, end; first<lines.count; first = end> first ? end : first + 1) {
+    for (int first = 0, end; first < lines.count; first = (end > first) ? end : first + 1) {
         int column = 0, widest = 0;
         for (end = first; end < lines.count; end++) {
             const Line *line = &lines.items[end];
