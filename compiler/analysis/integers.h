@@ -19,6 +19,7 @@ typedef struct {
 } Range;
 
 Range range_of_type(Scalar scalar);
+bool range_holds(Range outer, Range inner);
 Range range_union(Range x, Range y); // the least that holds both
 
 // Where a question is asked. The facts there are the bounds of the indices around it, the conditions of the branches

@@ -14,7 +14,7 @@ static Wide saturated_product(Wide x, Wide y) {
     return larger(-UNBOUNDED, smaller(product, UNBOUNDED));
 }
 
-static bool range_holds(Range outer, Range inner) { return outer.low <= inner.low && inner.high <= outer.high; }
+bool range_holds(Range outer, Range inner) { return outer.low <= inner.low && inner.high <= outer.high; }
 
 Range range_union(Range x, Range y) { return (Range){smaller(x.low, y.low), larger(x.high, y.high)}; }
 

@@ -52,7 +52,7 @@ static Range range_of_result(Survey *survey, const Op *op) {
 static void set_range(Survey *survey, const Value *value, Range range) {
     if (!scalar_is_float(value_scalar(value))) {
         Range any = range_of_type(value_scalar(value));
-        SPARSE_AT(survey->ranges, value->id) = range.low < any.low || range.high > any.high ? any : range;
+        SPARSE_AT(survey->ranges, value->id) = range_holds(any, range) ? range : any;
     }
     range_of(survey, value);
 }

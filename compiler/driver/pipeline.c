@@ -37,7 +37,7 @@ static const Pass passes[] = {
     {"schedule", .run_for = pass_schedule},
     {"widen", .run_for = pass_widen},
     {"expand-math", .run_for = pass_expand_math},
-    {"cheapen", .run_for = pass_cheapen},
+    {"cheapen", .run = pass_cheapen},
 };
 
 // A group of passes runs again until the function keeps its outline, at most `rounds` times.

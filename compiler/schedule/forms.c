@@ -1,6 +1,7 @@
 #include "schedule/forms.h"
 
 #include "support/diagnostic.h"
+#include "support/text.h"
 #include <string.h>
 
 typedef struct {
@@ -42,7 +43,7 @@ bool form_exists(const char *name) { return find_form(name); }
 
 const char *form_list(Arena *arena) {
     const char *names = forms[0].name;
-    for (int i = 1; i < COUNT_OF(forms); i++) names = arena_format(arena, "%s, %s", names, forms[i].name);
+    for (int i = 1; i < COUNT_OF(forms); i++) names = text_listed(arena, names, forms[i].name);
     return names;
 }
 

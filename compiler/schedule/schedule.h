@@ -18,4 +18,4 @@ Function *pass_schedule(const Function *function, const PassOptions *options, co
 // These finish a scheduled function.
 Function *pass_expand_math(const Function *function, const PassOptions *options, const Target *target);
 Function *pass_widen(const Function *function, const PassOptions *options, const Target *target);
-Function *pass_cheapen(const Function *function, const PassOptions *options, const Target *target);
+Function *pass_cheapen(const Function *function, const PassOptions *options);

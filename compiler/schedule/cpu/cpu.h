@@ -27,7 +27,7 @@ static inline Value *share_end(Kernel *k, Share share) {
 
 // A buffer like each of `values`, with `count` elements.
 Values temporaries_like(Host *host, Values values, Value *count, const char *note);
-// Whether an array is so large that its stores should not go through them.
+// Whether an array is so large that its stores should not go through the caches.
 Value *is_past_the_caches(Builder *b, Scalar scalar, Values shape);
 // The places of the results of `map`, whose stores follow that rule.
 Place *streamed_results(Kernel *k, const Op *map);

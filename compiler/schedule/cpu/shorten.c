@@ -15,8 +15,7 @@ static bool keeps_its_meaning(const Op *op) {
 }
 
 static bool fits(Rewriter *r, const Op *op, const Value *value, Scalar scalar) {
-    Range range = integers_range(r->context, value, point_before(op));
-    return scalar_lowest(scalar) <= range.low && range.high <= scalar_highest(scalar);
+    return range_holds(range_of_type(scalar), integers_range(r->context, value, point_before(op)));
 }
 
 static bool comes_from(const Value *value, Scalar scalar) {

@@ -68,7 +68,7 @@ static bool visit(Rewriter *r, const Op *op) {
     return true;
 }
 
-Function *pass_cheapen(const Function *function, const PassOptions *options, const Target *target) {
-    (void)options, (void)target;
+Function *pass_cheapen(const Function *function, const PassOptions *options) {
+    (void)options;
     return rewrite_function(function, visit, NULL);
 }
